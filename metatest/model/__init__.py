@@ -1,0 +1,1 @@
+"""Networks, annotations, ontologies and errors."""

@@ -1,0 +1,1 @@
+"""What every layer needs to run long work: seeds, tasks, progress and compiled kernels."""
