@@ -1,0 +1,1 @@
+"""Readers for files and in-memory objects, and identifier matching."""

@@ -1,0 +1,1 @@
+"""Description lengths and searches. Nothing outside this package imports graph-tool."""

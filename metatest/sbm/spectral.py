@@ -1,0 +1,36 @@
+"""A cheap first partition, with too many blocks, for the search to merge and refine."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+
+from metatest.model.arrays import Ints, adjacency, renumber
+
+_DIMENSIONS = 40
+_POWER_STEPS = 4
+
+
+def spectral_blocks(edges: Ints, n_nodes: int, n_blocks: int, seed: int) -> Ints:
+    """k-means on the leading eigenspace of the regularised adjacency matrix."""
+    from scipy.cluster.vq import kmeans2
+
+    rng = np.random.default_rng(seed)
+    matrix = adjacency(edges, n_nodes)
+    degree = np.diff(matrix.indptr)
+    scale = 1 / np.sqrt(degree + degree.mean())
+    matrix = (matrix * scale[:, None] * scale).tocsr()
+    # Subspace iteration: rough, but unlike Lanczos it has no way to fail on repeated eigenvalues.
+    points = rng.standard_normal((n_nodes, min(_DIMENSIONS, n_nodes)))
+    for _ in range(_POWER_STEPS):
+        for _ in range(4):
+            points = matrix @ points
+        variances, axes = np.linalg.eigh(points.T @ points)
+        points = points @ (axes / np.sqrt(np.maximum(variances, variances[-1] * 1e-12)))
+    points = matrix @ points
+    points = (points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-12)).astype(np.float32)
+    centres = points[rng.choice(n_nodes, n_blocks, replace=False)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a cluster may end up empty, which is harmless here
+        return renumber(kmeans2(points, centres, iter=5, minit="matrix", check_finite=False)[1])

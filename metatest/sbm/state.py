@@ -1,0 +1,131 @@
+"""A block model being optimised: one set of moves over graph-tool's flat and nested states."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metatest.model.arrays import Ints, renumber
+from metatest.sbm.library import graph_tool
+
+_LEVELS = 8
+_MOST_BLOCKS_IN_A_MATRIX = 1500
+_NEIGHBOURLY = 0.3  # graph-tool's c: mostly propose a block that a neighbour's block links to
+
+
+@dataclass(frozen=True)
+class Model:
+    degree_corrected: bool = True
+    nested: bool = True
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A partition, the hierarchy above it, and graph-tool's description length for them."""
+
+    levels: tuple[Ints, ...]
+    length: float
+
+    @property
+    def blocks(self) -> Ints:
+        return self.levels[0]
+
+
+class State:
+    """`field` is a vertex property of log priors over blocks. With `own_prior`, it replaces P(b) in moves."""
+
+    def __init__(
+        self, graph: Any, model: Model, levels: tuple[Ints, ...], field: Any = None, own_prior: bool = False
+    ) -> None:
+        inference = graph_tool().inference
+        options = {
+            "deg_corr": model.degree_corrected,
+            "bfield": field,
+            "dense_bg": levels[0].max() < _MOST_BLOCKS_IN_A_MATRIX,
+        }
+        self._graph = graph
+        self._lowest: dict[str, Any] = {"entropy_args": {"partition_dl": not own_prior}}
+        if model.nested:
+            padding = [np.zeros(1, dtype=np.int64)] * (_LEVELS - len(levels))
+            self._state = inference.NestedBlockState(graph, bs=[*levels, *padding], state_args=options)
+            self._levels = self._state.levels
+            self._lowest["ls"] = [0]
+        else:
+            self._state = inference.BlockState(graph, b=levels[0], **options)
+            self._levels = [self._state]
+        self._has_field = field is not None
+        self._model = model
+
+    @property
+    def blocks(self) -> Ints:
+        return np.array(self._levels[0].b.a)
+
+    @property
+    def n_blocks(self) -> int:
+        return int(self._levels[0].get_nonempty_B())
+
+    def candidate(self) -> Candidate:
+        levels = []
+        occupied: Any = slice(None)
+        for level in self._levels:
+            occupied, codes = np.unique(level.b.a[occupied], return_inverse=True)
+            levels.append(codes)
+        # graph-tool's entropy would include the field.
+        scored = State(self._graph, self._model, tuple(levels)) if self._has_field else self
+        return Candidate(tuple(levels), float(scored._state.entropy()))
+
+    def move_nodes(
+        self, beta: float, sweeps: int, *, nodes: Ints | None = None, new_blocks: bool = True
+    ) -> None:
+        self._state.mcmc_sweep(
+            beta=beta, niter=sweeps, c=_NEIGHBOURLY, d=0.001 * new_blocks, vertices=nodes, **self._lowest
+        )
+
+    def split_and_merge(self, beta: float) -> None:
+        singles = max(self._graph.num_vertices() // 8, 10)
+        self._state.multiflip_mcmc_sweep(
+            beta=beta, c=_NEIGHBOURLY, psingle=singles, pmerge=2, gibbs_sweeps=2, **self._lowest
+        )
+
+    def merge_down(self) -> None:
+        """Search the partitions that merging the present blocks leads to."""
+        self._state.multilevel_mcmc_sweep(
+            b_max=self._levels[0].b.copy(),
+            B_max=self.n_blocks,
+            B_min=max(self.n_blocks // 3, 1),
+            mh_sweeps=1,
+            c=_NEIGHBOURLY,
+            r=0.85,
+            random_bisect=False,
+            **self._lowest,
+        )
+
+    def agglomerate(self) -> None:
+        """graph-tool's own search, from one node a block: thorough, and slow on large networks."""
+        self._state.multilevel_mcmc_sweep(**self._lowest)
+
+    def rebuild_hierarchy(self) -> None:
+        for level in self._upper_levels():
+            if self._levels[level - 1].get_nonempty_B() > 1:
+                self._state.multilevel_mcmc_sweep(ls=[level], mh_sweeps=3, merge_sweeps=5)
+
+    def move_hierarchy(self, beta: float, sweeps: int) -> None:
+        if levels := [
+            level for level in self._upper_levels() if self._levels[level - 1].get_nonempty_B() > 1
+        ]:
+            self._state.multiflip_mcmc_sweep(ls=levels, niter=sweeps, beta=beta, psingle=50, gibbs_sweeps=3)
+
+    def _upper_levels(self) -> range:
+        return range(1, len(self._levels) - 1)  # the top stays one block
+
+
+def cooling(steps: int, start: float = 1.0) -> list[float]:
+    """Inverse temperatures for a temperature that falls evenly from `start` to zero."""
+    return [*(1 / np.linspace(start, 0, steps)[:-1]), math.inf]
+
+
+def flat_start(blocks: Ints) -> tuple[Ints, ...]:
+    return (renumber(blocks),)

@@ -1,0 +1,1 @@
+"""Shuffles, entropies and agreement: arrays in, arrays out."""
