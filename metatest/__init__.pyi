@@ -1,0 +1,35 @@
+from . import datasets as datasets
+from . import synthetic as synthetic
+from .analyses.benchmark import BenchmarkResult as BenchmarkResult
+from .analyses.benchmark import benchmark as benchmark
+from .analyses.bestest import BestestResult as BestestResult
+from .analyses.bestest import bestest as bestest
+from .analyses.compare import Comparison as Comparison
+from .analyses.compare import SetComparison as SetComparison
+from .analyses.compare import compare as compare
+from .analyses.explain import explain as explain
+from .analyses.explain import rank as rank
+from .analyses.explanation import Explanation as Explanation
+from .analyses.explanation import Ranking as Ranking
+from .analyses.fit import Fit as Fit
+from .analyses.fit import fit as fit
+from .analyses.inputs import match as match
+from .analyses.loading import load as load
+from .analyses.neosbm import NeoPath as NeoPath
+from .analyses.neosbm import neosbm as neosbm
+from .analyses.result import Result as Result
+from .analyses.result import Results as Results
+from .analyses.scan import scan as scan
+from .analyses.scan_result import ScanResult as ScanResult
+from .io.annotations import read_annotation as read_annotation
+from .io.annotations import read_annotations as read_annotations
+from .io.networks import read_network as read_network
+from .io.obo import read_ontology as read_ontology
+from .model.annotation import Annotation as Annotation
+from .model.errors import InputError as InputError
+from .model.errors import MetatestError as MetatestError
+from .model.errors import MissingDependencyError as MissingDependencyError
+from .model.network import Network as Network
+from .model.ontology import Ontology as Ontology
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Text, HTML, tables and figures, made from plain tables and arrays."""
