@@ -17,7 +17,7 @@ from metatest.analyses.inputs import joined
 from metatest.analyses.result import Result
 from metatest.display import charts
 from metatest.display.summary import Chart, Section, Summary
-from metatest.display.text import number, plural
+from metatest.display.text import number, score, plural
 from metatest.model.annotation import as_list
 from metatest.model.arrays import UNLABELLED, Frame
 from metatest.model.errors import InputError, check_choice, check_count, check_share, listing
@@ -164,7 +164,7 @@ class BenchmarkResult(Result):
         best, repeats = self.headline(), plural(self.options["repeats"], "network")
         means = self.table.pivot_table(index="mu", columns="method", values="ami", sort=False).round(2)
         means.insert(0, "realised_mu", self.table.groupby("mu")["realised_mu"].mean(), allow_duplicates=True)
-        lead = f"The highest mean AMI with the planted groups, over all mixings, is {number(best['mean_ami'])}, by {best['best_method']}."
+        lead = f"The highest mean AMI with the planted groups, over all mixings, is {score(best['mean_ami'])}, by {best['best_method']}."
         limit = (
             ""
             if self.threshold is None

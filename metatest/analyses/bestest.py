@@ -122,11 +122,9 @@ def coverage_facts(
             f"{plural(n_labelled, 'node')} labelled, in {plural(n_groups, 'group')}",
         )
     ]
-    return (
-        facts + [Fact("movable", f"{n_movable:,}", "nodes whose label a shuffle can change")]
-        if n_movable is not None
-        else facts
-    )
+    if n_movable is not None:
+        facts.append(Fact("movable", f"{n_movable:,}", "nodes whose label a shuffle can change"))
+    return facts
 
 
 def unlabelled_sentence(unlabelled: str) -> str:

@@ -12,7 +12,7 @@ from metatest.analyses.result import Result
 from metatest.analyses.serialise import BULK
 from metatest.display import charts, partitions
 from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural
+from metatest.display.text import number, score, plural
 from metatest.io.alignment import align
 from metatest.io.id_maps import as_id_maps
 from metatest.io.objects import as_annotation
@@ -168,18 +168,16 @@ def _shuffled_scores(a: Sparse, b: Sparse, seed: int | None) -> tuple[float, ...
 def agreement_facts(scores: Agreement, first: str, second: str) -> list[Fact]:
     groups = f"{plural(scores.n_groups_a, first)} against {plural(scores.n_groups_b, second)}"
     return [
-        Fact(
-            "AMI", number(scores.ami), f"adjusted mutual information: 0 by chance, 1 if identical; {groups}"
-        ),
-        Fact("ARI", number(scores.ari), "adjusted Rand index: the same, for pairs of nodes"),
+        Fact("AMI", score(scores.ami), f"adjusted mutual information: 0 by chance, 1 if identical; {groups}"),
+        Fact("ARI", score(scores.ari), "adjusted Rand index: the same, for pairs of nodes"),
         Fact(
             "RMI",
-            number(scores.rmi),
+            score(scores.rmi),
             "reduced mutual information: the share of each that the other saves describing",
         ),
         Fact(
             "NMI",
-            number(scores.nmi),
+            score(scores.nmi),
             f"not corrected for chance, so it favours many groups ({scores.normalisation} normalisation)",
         ),
         Fact("VI", number(scores.vi), "variation of information, in bits: 0 if identical"),
@@ -207,7 +205,7 @@ class Comparison(Result, Agreement):
         outcome = (
             "are the same partition"
             if self.vi == 0
-            else f"agree with an AMI of {number(self.ami)} (0 is chance, 1 is identical)"
+            else f"agree with an AMI of {score(self.ami)} (0 is chance, 1 is identical)"
         )
         lead = f"{pair} {outcome} on the {plural(self.n_nodes, 'node')} that both label."
         data = self.input_section()
@@ -264,11 +262,11 @@ class SetComparison(Result):
     def summary(self) -> Summary:
         a, b = self.names
         lead = (
-            f"The sets of {a} and {b} agree with an Omega index of {number(self.omega)}, against "
-            f"{number(self.chance['omega'])} by chance (1 is identical)."
+            f"The sets of {a} and {b} agree with an Omega index of {score(self.omega)}, against "
+            f"{score(self.chance['omega'])} by chance (1 is identical)."
         )
         facts = [
-            Fact(title, number(getattr(self, name)), f"by chance {number(self.chance[name])}; {meaning}")
+            Fact(title, score(getattr(self, name)), f"by chance {score(self.chance[name])}; {meaning}")
             for name, (title, meaning) in _SET_SCORES.items()
         ]
         sizes = (

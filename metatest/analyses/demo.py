@@ -12,7 +12,7 @@ from metatest.analyses.neosbm import neosbm
 from metatest.analyses.result import Result
 from metatest.datasets import karate
 from metatest.display.summary import Fact, Section, Summary
-from metatest.display.text import number, plural
+from metatest.display.text import number, score, plural
 from metatest.model.errors import MissingDependencyError
 from metatest.model.network import Network
 
@@ -32,7 +32,7 @@ def demo(seed: int) -> tuple[Summary, Result]:
             show_pvalue(test.pvalue, test.options["n_resamples"]),
             "the factions against shuffles among members of equal degree",
         ),
-        Fact("AMI", number(agreement.ami), "the factions against the clubs that members then joined"),
+        Fact("AMI", score(agreement.ami), "the factions against the clubs that members then joined"),
     ]
     sections = [Section("1. Are the factions related to the friendships?", facts=facts)]
     try:
@@ -62,7 +62,7 @@ def demo(seed: int) -> tuple[Summary, Result]:
 def _detected(network: Network, seed: int) -> Iterator[str]:
     for name, corrected in (("degree-corrected", True), ("uncorrected", False)):
         found = fit(network, degree_corrected=corrected, rng=seed)
-        ami = number(compare(found.partition, network.attributes["faction"]).ami)
+        ami = score(compare(found.partition, network.attributes["faction"]).ami)
         if found.n_blocks == 1:
             yield f"The {name} model finds no blocks at all (AMI with the factions: {ami})."
         else:

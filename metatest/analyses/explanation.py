@@ -21,7 +21,7 @@ from metatest.analyses.result import Result, Results
 from metatest.analyses.serialise import BULK
 from metatest.display import charts
 from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural, probability, share
+from metatest.display.text import number, score, plural, probability, share
 from metatest.model.arrays import Frame
 from metatest.sbm.lengths import Lengths
 from metatest.stats.agreement import Agreement
@@ -156,7 +156,7 @@ class Explanation(Result):
         if self.n_blocks == 1:
             text = (
                 "The plain fit finds no blocks at all, so agreement with it is "
-                f"{number(self.agreement.ami)} (AMI) whatever the labels are. That does not make them wrong."
+                f"{score(self.agreement.ami)} (AMI) whatever the labels are. That does not make them wrong."
             )
             return Section(heading, [text])
         low = self.agreement.ami < 0.5 and self.verdict in ("explains", "partial")

@@ -16,7 +16,7 @@ from metatest.display import charts
 from metatest.display.summary import Chart, Fact, Section, Summary
 from metatest.display.text import number, plural
 from metatest.io.objects import as_network
-from metatest.model.arrays import UNLABELLED, Frame, Ints, adjacency, indicator
+from metatest.model.arrays import Frame, Ints, adjacency, indicator
 from metatest.model.errors import InputError, check_choice, check_count
 from metatest.runtime.seeds import RandomSource, resolve_seed
 from metatest.sbm.library import require_graph_tool
@@ -87,12 +87,13 @@ def _path_table(path: list[Step], n_labelled: int) -> Frame:
     )
 
 
-def _edges_into(data: LabelledNetwork, groups: Ints) -> Any:
-    """Each node's edges into each group."""
-    placed = np.flatnonzero(groups != UNLABELLED)
-    return adjacency(data.network.edges, len(groups)) @ indicator(
-        placed, groups[placed], (len(groups), len(data.labels.terms))
-    )
+def _edges_to_labels(data: LabelledNetwork, nodes: Ints, groups: Ints) -> Ints:
+    """Each node's edges to the nodes that carry the label beside it: a count that users can check."""
+    codes, labelled = data.labels.codes, np.flatnonzero(data.labels.labelled)
+    shape = len(codes), len(data.labels.terms)
+    counts = adjacency(data.network.edges, len(codes))[nodes] @ indicator(labelled, codes[labelled], shape)
+    wanted = indicator(np.arange(len(nodes)), groups, counts.shape)
+    return np.asarray((counts * wanted).sum(axis=1), dtype=np.int64)
 
 
 def _disputed(data: LabelledNetwork, path: list[Step], model: str) -> Frame:
@@ -100,27 +101,23 @@ def _disputed(data: LabelledNetwork, path: list[Step], model: str) -> Frame:
     import pandas as pd
 
     codes, likelihood = data.labels.codes, Likelihood(data.network.edges, data.labels.codes, model)
-    links, titles = adjacency(data.network.edges, len(codes)), data.labels.titles()
-    waiting, rows = data.labels.labelled, []
-    for index, step in enumerate(path):
-        nodes = np.flatnonzero(waiting & (step.blocks != codes))
-        waiting[nodes] = False
-        for node, gain in zip(nodes, likelihood.gains(step.blocks, nodes), strict=True):
-            around = step.blocks[links.indices[links.indptr[node] : links.indptr[node + 1]]]
-            own, preferred = codes[node], step.blocks[node]
-            rows.append(
-                (
-                    data.network.nodes[node],
-                    titles[own],
-                    titles[preferred],
-                    gain,
-                    np.sum(around == own),
-                    np.sum(around == preferred),
-                    index,
-                )
-            )
-    numbers = {"gain": float, "edges_to_label": np.int64, "edges_to_preferred": np.int64, "step": np.int64}
-    table = pd.DataFrame(rows, columns=["node", "label", "preferred", *numbers]).astype(numbers)
+    step, preferred = np.zeros((2, len(codes)), dtype=np.int64)
+    gain = np.zeros(len(codes))
+    for index, blocks in enumerate(one.blocks for one in path):
+        nodes = np.flatnonzero((step == 0) & data.labels.labelled & (blocks != codes))
+        step[nodes], preferred[nodes], gain[nodes] = index, blocks[nodes], likelihood.gains(blocks, nodes)
+    nodes = np.flatnonzero(step)
+    table = pd.DataFrame(
+        {
+            "node": [data.network.nodes[node] for node in nodes],
+            "label": data.labels.spell(codes[nodes]),
+            "preferred": data.labels.spell(preferred[nodes]),
+            "gain": gain[nodes],
+            "edges_to_label": _edges_to_labels(data, nodes, codes[nodes]),
+            "edges_to_preferred": _edges_to_labels(data, nodes, preferred[nodes]),
+            "step": step[nodes],
+        }
+    )
     return table.sort_values(["step", "gain"], ascending=[True, False], ignore_index=True)
 
 
@@ -129,9 +126,7 @@ def _suggested(data: LabelledNetwork, blocks: Ints) -> Frame:
     import pandas as pd
 
     nodes = np.flatnonzero(~data.labels.labelled)
-    support = np.zeros(len(nodes), dtype=np.int64)
-    if len(nodes):
-        support[:] = _edges_into(data, data.labels.codes)[nodes, blocks[nodes].astype(np.int64)]
+    support = _edges_to_labels(data, nodes, blocks[nodes])
     table = pd.DataFrame(
         {
             "node": [data.network.nodes[node] for node in nodes],
@@ -160,8 +155,8 @@ def _moves(data: LabelledNetwork, path: list[Step]) -> Frame:
 _COLUMNS = {
     "preferred": "the group that the node joins when it is first freed",
     "gain": "the log-likelihood that it would lose by going back alone",
-    "edges_to_label": "its edges into its label's group at that step",
-    "edges_to_preferred": "its edges into the preferred group",
+    "edges_to_label": "its edges to nodes with its own label",
+    "edges_to_preferred": "its edges to nodes with the preferred label",
     "edges_to_suggested": "its edges to nodes that carry the suggested label",
     "theta": "the prior chance of being free at which this step becomes the best",
     "q": "the nodes that are off their label",
@@ -239,15 +234,25 @@ class NeoPath(Result):
         caution = [
             "The path does not test the labels: even random ones have one. For a verdict, use explain."
         ]
+        linked = self.disputed[self.disputed["edges_to_preferred"] > 0]
+        if len(linked) < len(self.disputed):
+            caution.append(
+                f"Of the disputed nodes, {len(self.disputed) - len(linked):,} have no edge to the label that they "
+                "prefer. There the model uses the group for other nodes, or for a role such as being a hub: "
+                "do not read it as membership."
+            )
         sections = [Section(f"Path ({self.options['model']} model)", caution, facts)]
         for heading, table, most in (
-            ("Disputed nodes, in the order freed", self.disputed, 10),
+            ("Disputed nodes with edges to the label that they prefer, in the order freed", linked, 10),
             ("Groups suggested for unlabelled nodes", self.suggested, 5),
         ):
             brief = [name for name in table.columns if name != "step"]
             sections += [Section(heading, table=table, rows=most, brief=brief, columns=_COLUMNS)] * (
                 len(table) > 0
             )
+        sections.append(
+            Section("All disputed nodes", table=self.disputed, columns=_COLUMNS, report_only=True)
+        )
         sections.append(Section("Steps", table=self.tables()["path"], columns=_COLUMNS, report_only=True))
         title = f"Where do {self.annotation} and {self.network_name} part ways?"
         return Summary(title, lead, [*sections, self.input_section(ASSUMPTION)])

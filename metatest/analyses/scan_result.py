@@ -131,6 +131,7 @@ class ScanResult(Result):
             return []
         status = self.blocks["status"]
         candidates = self.blocks[status == "unexplained module"]
+        candidates = candidates.iloc[(-candidates["edges"] / candidates["size"]).argsort(kind="stable")]
         text = (
             f"A term accounts for {(status == 'explained').sum():,} of {plural(len(status), 'fitted block')}. Of the others, "
             f"{len(candidates):,} are dense and connected: candidates for modules that the annotation lacks or splits."
@@ -138,7 +139,12 @@ class ScanResult(Result):
         brief = ["block", "size", "edges", "best_terms", "members"]
         return [
             Section(
-                "Unexplained blocks", [text], table=candidates, rows=5, brief=brief, columns=_BLOCK_COLUMNS
+                "Unexplained blocks, densest first",
+                [text],
+                table=candidates,
+                rows=5,
+                brief=brief,
+                columns=_BLOCK_COLUMNS,
             ),
             Section("All fitted blocks", table=self.blocks, columns=_BLOCK_COLUMNS, report_only=True),
         ]

@@ -22,7 +22,7 @@ from metatest.display.style import (
     thousands,
 )
 from metatest.display.summary import Chart
-from metatest.display.text import number, share
+from metatest.display.text import number, score, share
 from metatest.model.arrays import Floats, Frame
 
 _MOST_BARS = 20
@@ -136,7 +136,7 @@ def ranking(table: Frame) -> Chart:
 
 def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:
     def draw(ax: Any) -> None:
-        _bars(ax, list(values), list(values.values()), BLUE, [number(value) for value in values.values()])
+        _bars(ax, list(values), list(values.values()), BLUE, [score(value) for value in values.values()])
         ax.plot(
             list(chance.values()),
             range(len(chance)),
@@ -172,7 +172,7 @@ def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
                     color=RED,
                 )
         ax.plot(x, y, "o", color=BLUE, markersize=5 if len(x) < 40 else 2)
-        ax.annotate("the labels", (x[0], y[0]), xytext=(9, -3), textcoords="offset points")
+        ax.annotate("the labels", (x[0], y[0]), xytext=(10, -9), textcoords="offset points")
         ax.set(xlabel="nodes freed from their labels", ylabel="log-likelihood (nats)")
         if len(x) == 1:
             ax.set(xlim=(-0.1, 2), ylim=(y[0] - 1, y[0] + 1))

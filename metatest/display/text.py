@@ -21,6 +21,8 @@ def visible(text: object) -> str:
 
 def shorten(text: str, width: int) -> str:
     """Cut the middle: long GO names share their beginnings, and differ at their ends."""
+    if len(text) > 3 * width:  # a list, or prose
+        return text[: width - 3] + "..."
     return (
         text
         if len(text) <= width
@@ -46,6 +48,11 @@ def number(value: Any) -> str:
         if size >= 10
         else f"{value + 0.0:.{2 if size >= 0.1 or not size else 3}f}"
     )
+
+
+def score(value: float) -> str:
+    """An agreement score, to two decimals: 1.00 only for identity, and no minus sign on zero."""
+    return f"{min(round(value, 2), 0.99 if value < 1 - 1e-9 else 1) + 0.0:.2f}"
 
 
 def probability(value: float | None) -> str:

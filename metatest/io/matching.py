@@ -106,7 +106,12 @@ def _tiers(
 
     def through(names: Sequence[str]) -> set[int]:
         found = ({hit for name in names for hit in _find(index, name, fold)} for index in indexes if index)
-        return next(filter(None, found), set())
+        hits = next(filter(None, found), set())
+        # Identical paralogues list each other's accessions. If their terms are the same, nothing is in doubt.
+        same = (
+            len(hits) > 1 and len({frozenset(row_entries(annotation.membership, hit)) for hit in hits}) == 1
+        )
+        return {min(hits, key=annotation.entries.__getitem__)} if same else hits
 
     if aliases:
         yield "the network's other ids", lambda node: through(aliases.get(node, ()))

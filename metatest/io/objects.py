@@ -88,13 +88,9 @@ def as_annotation(value: Any, network: Network | None = None) -> Annotation:
     """Any accepted form of one annotation. `network` supplies node attributes by name."""
     if isinstance(value, Annotation):
         return value
-    if (
-        isinstance(value, str)
-        and network
-        and network.attributes
-        and (value in network.attributes or not os.path.exists(value))
-    ):
-        if value in network.attributes or not os.path.splitext(value)[1]:
+    if isinstance(value, str) and network and network.attributes:
+        looks_like_a_file = os.path.exists(value) or os.path.splitext(value)[1]
+        if value in network.attributes or not looks_like_a_file:
             return attribute_annotation(network.attributes, value, network.name)
     if isinstance(value, str | os.PathLike):
         from metatest.io.annotations import read_annotation

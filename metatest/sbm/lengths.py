@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.sbm.codes import cost_given_labels, partition_cost
 from metatest.sbm.library import require_graph_tool, version
-from metatest.sbm.search import Search, shortest
+from metatest.sbm.search import SMALL_NETWORK, Search, shortest
 from metatest.sbm.state import Candidate, Model
 
 
@@ -26,7 +26,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {"quick": Effort(1, 6, 2), "normal": Effort(2, 14, 3), "thorough": Effort(6, 50, 6)}
-_CHEAP_EDGES = 20_000  # below this, restarts are cheap enough to double
+_CHEAP_EDGES = 20_000  # below this, restarts are cheap enough to add more
 _ONE_PROCESS_EDGES = 2_000
 
 
@@ -85,7 +85,10 @@ def fit_all(
     n_jobs: int | None,
 ) -> Fits:
     """One plain fit, and the fits of each hypothesis. Every partition found competes under every code."""
+    cheap = effort.restarts > 1 and len(edges) < _CHEAP_EDGES
+    n_restarts = effort.restarts * (3 if cheap and len(edges) >= SMALL_NETWORK else 2 if cheap else 1)
     search = Search(edges, n_nodes, model, effort.steps)
+    restart = replace(search, steps=2 * effort.steps) if cheap and len(edges) >= SMALL_NETWORK else search
     small = len(edges) < _ONE_PROCESS_EDGES or (effort.restarts == 1 and not hypotheses)
 
     def run(
@@ -97,9 +100,8 @@ def fit_all(
             zip(tasks, run_tasks(what, seeded, n_jobs=n_jobs, prefer="processes", small=small), strict=True)
         )
 
-    n_restarts = effort.restarts * (2 if len(edges) < _CHEAP_EDGES and effort.restarts > 1 else 1)
     tasks: dict[tuple[str, int, int], Callable[[int], list[Candidate]]]
-    tasks = {("plain", 0, number): search.plain for number in range(n_restarts)}
+    tasks = {("plain", 0, number): restart.plain for number in range(n_restarts)}
     tasks["null", 0, 0] = search.one_block
     for index, hypothesis in enumerate(hypotheses):
         for kind, versions in (("labels", [hypothesis.labels] * 2), ("chance", hypothesis.shuffles)):
@@ -117,8 +119,10 @@ def fit_all(
         )
         if not hypothesis.derived:
             tasks["guided", index, 0] = partial(search.guided, hypothesis.labels, restarts[0])
-            for number, restart in enumerate(restarts):
-                tasks["around", index, number] = partial(search.around_labels, hypothesis.labels, restart)
+            for number, start in enumerate(restarts[: effort.restarts]):
+                tasks["around", index, number] = partial(
+                    search.around_labels, hypothesis.labels, start, number == 0
+                )
     if tasks:
         found |= run("Fitting with the labels", tasks)
 
@@ -139,7 +143,7 @@ def fit_all(
         for index, hypothesis in enumerate(hypotheses)
     ]
     [library] = run_tasks("Finishing", [version], n_jobs=n_jobs, prefer="processes", small=small)
-    return Fits(found["null", 0, 0][0].length, plain, [restart.length for restart in restarts], fits, library)
+    return Fits(found["null", 0, 0][0].length, plain, [one.length for one in restarts], fits, library)
 
 
 def _score(

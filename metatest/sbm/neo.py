@@ -15,8 +15,10 @@ from metatest.runtime.progress import report
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.sbm.library import graph_tool, seeded_graph, set_field, version
+from metatest.sbm.spectral import spectral_blocks
 from metatest.stats.moves import Likelihood
 
+_WALK_WORK = 1e6  # sweeps at each temperature, times the cost of one
 _LOCKED = 1e5  # a price that no gain can pay
 _REFINEMENT_WORK = 3e9  # in edges times groups, which is what one exact climb costs
 
@@ -97,7 +99,8 @@ def _walk(edges: Ints, labels: Ints, model: str, upwards: bool, seed: int) -> li
     n_groups, labelled = likelihood.n_groups, np.flatnonzero(labels != UNLABELLED)
     tiny = len(labels) <= 100
     # graph-tool's Bernoulli moves cost a factor of the number of groups more than the others.
-    sweeps = 1 if model == "bernoulli" and n_groups > 50 else 5
+    cost = len(edges) + len(labels) * (n_groups if model == "bernoulli" else 10)
+    sweeps = 5 if tiny else int(np.clip(_WALK_WORK / cost, 1, 30))
     terms = {"dl": False, "dense": model == "bernoulli", "multigraph": False, "exact": False}
     start = _guess_unlabelled(edges, labels, rng)
     with seeded_graph(edges, len(labels), seed) as graph:
@@ -119,12 +122,14 @@ def _walk(edges: Ints, labels: Ints, model: str, upwards: bool, seed: int) -> li
             starts = [start] + [
                 rng.permutation(start) for _ in range(10 if tiny else 3 if n_groups <= 16 else 0)
             ]
+            spectral = spectral_blocks(edges, len(labels), n_groups, seed, dimensions=min(n_groups, 40))
+            starts += [spectral] if spectral.max() + 1 == n_groups else []
             optima = [_aligned(anneal(blocks, 0, hot * 2).blocks, labels) for blocks in starts]
             steps += sorted(
                 (_step(likelihood, labels, blocks, 0) for blocks in optima),
                 key=lambda step: step.log_likelihood,
             )
-        for price in prices[::-1] if upwards else prices:
+        for price in [*prices[::-1], _LOCKED] if upwards else prices:
             previous = steps[-1].blocks
             steps.append(_step(likelihood, labels, previous, price))
             # On a tiny network heat finds what single moves cannot; on a large one it would lose the thread.

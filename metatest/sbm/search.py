@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from metatest.model.arrays import UNLABELLED, Ints, renumber, with_unlabelled_gr
 from metatest.sbm.codes import node_log_priors
 from metatest.sbm.library import seeded_graph, set_field
 from metatest.sbm.spectral import spectral_blocks
-from metatest.sbm.state import Candidate, Model, State, cooling, flat_start
+from metatest.sbm.state import MANY_BLOCKS, Candidate, Model, State, cooling
 
 SMALL_NETWORK = 3000  # edges: below this, graph-tool's own slower search is cheap enough to add
 _MOST_FIELD_VALUES = 30_000_000
@@ -33,8 +33,12 @@ class Search:
     def plain(self, seed: int) -> list[Candidate]:
         """One restart without labels: too many spectral blocks, merged down, then annealed."""
         with seeded_graph(self.edges, self.n_nodes, seed) as graph:
-            n_blocks = min(int(1.9 * math.sqrt(len(self.edges))), self.n_nodes // 2, _MOST_STARTING_BLOCKS)
-            state = State(graph, self.model, (spectral_blocks(self.edges, self.n_nodes, n_blocks, seed),))
+            n_blocks = min(int(2 * math.sqrt(len(self.edges))), self.n_nodes // 2, _MOST_STARTING_BLOCKS)
+            state = State(
+                graph,
+                self.model,
+                self._levels(spectral_blocks(self.edges, self.n_nodes, n_blocks, seed), seed),
+            )
             state.rebuild_hierarchy()
             found = [self._anneal(graph, self._merge(graph, state).candidate())]
             if len(self.edges) < SMALL_NETWORK:
@@ -48,16 +52,16 @@ class Search:
     def fixed(self, blocks: Ints, seed: int) -> list[Candidate]:
         """The best hierarchy above blocks that stay as they are."""
         with seeded_graph(self.edges, self.n_nodes, seed) as graph:
-            state = State(graph, self.model, flat_start(blocks))
-            found = [state.candidate()]
+            found = [State(graph, self.model, (blocks,)).candidate()]
+            state = State(graph, self.model, self._levels(blocks, seed))
             state.rebuild_hierarchy()
             found.append(state.candidate())
             for beta in cooling(self.steps):
                 state.move_hierarchy(beta, 10)
             return [shortest([*found, state.candidate()])]
 
-    def around_labels(self, labels: Ints, plain: Candidate, seed: int) -> list[Candidate]:
-        """Keep the labels as blocks and fit the unlabelled nodes, starting from a plain fit. Then free all."""
+    def around_labels(self, labels: Ints, plain: Candidate, then_free: bool, seed: int) -> list[Candidate]:
+        """Keep the labels as blocks and fit the unlabelled nodes, starting from a plain fit."""
         loose = np.flatnonzero(labels == UNLABELLED)
         n_labels = int(labels.max()) + 1
         blocks = with_unlabelled_group(labels)
@@ -68,14 +72,14 @@ class Search:
             # A block past the end of a field takes its last value.
             field = graph.new_vp("vector<double>")
             set_field(field, loose, [np.append(np.full(n_labels, _FORBIDDEN), 0)] * len(loose))
-            state = State(graph, self.model, (blocks,), field)
+            state = State(graph, self.model, self._levels(blocks, seed), field)
             state.rebuild_hierarchy()
             for beta in cooling(self.steps // 2):
                 if len(loose):
-                    state.move_nodes(beta, 8, nodes=loose)
-                state.move_hierarchy(beta, 10)
+                    state.move_nodes(beta, 6, nodes=loose)
+                state.move_hierarchy(beta, 8)
             exact = state.candidate()
-        return [exact, *self.guided(labels, exact, seed)]
+        return [exact, *self.guided(labels, exact, seed)] if then_free else [exact]
 
     def guided(self, labels: Ints, start: Candidate, seed: int) -> list[Candidate]:
         """Anneal with each node's prior over blocks set by its label."""
@@ -85,17 +89,27 @@ class Search:
         with seeded_graph(self.edges, self.n_nodes, seed) as graph:
             field = graph.new_vp("vector<double>")
             state = State(graph, self.model, start.levels, field, own_prior=True)
-            for beta in cooling(self.steps // 2, start=0.7):
+            for beta in cooling(self.steps // 2, start=0.6):
                 set_field(field, nodes, node_log_priors(state.blocks, labels, n_blocks))
-                state.move_nodes(beta, 6, new_blocks=False)
+                state.move_nodes(beta, 4, new_blocks=False)
                 state.move_hierarchy(beta, 5)
             return [state.candidate()]
 
     def released(self, start: Candidate, seed: int) -> list[Candidate]:
         """A plain search that starts from a given partition."""
         with seeded_graph(self.edges, self.n_nodes, seed) as graph:
-            merged = self._merge(graph, State(graph, self.model, start.levels)).candidate()
-            return [merged, self._anneal(graph, merged)]
+            # Labels that are a good start need few steps, and more would not rescue the others.
+            brief = replace(self, steps=max(self.steps // 3, 3))
+            merged = brief._merge(graph, State(graph, self.model, start.levels)).candidate()
+            return [merged, brief._anneal(graph, merged)]
+
+    def _levels(self, blocks: Ints, seed: int) -> tuple[Ints, ...]:
+        """Many blocks get a first level above them. That level is not degree-corrected, so degree counts."""
+        n_blocks = int(blocks.max()) + 1
+        if n_blocks <= MANY_BLOCKS or not self.model.nested:
+            return (blocks,)
+        n_groups = min(n_blocks // 3, 200)
+        return blocks, spectral_blocks(blocks[self.edges], n_blocks, n_groups, seed, degree_weight=0.7)
 
     def _field_fits(self, blocks: Ints) -> bool:
         return self.n_nodes * (int(blocks.max()) + 1) <= _MOST_FIELD_VALUES
@@ -104,7 +118,7 @@ class Search:
         """Merge until few blocks go. Warm sweeps first undo the overfitting that would keep them apart."""
         while True:
             before = state.n_blocks
-            state.move_nodes(1.0, max(self.steps, 8))
+            state.move_nodes(1.0, max(self.steps, 4))
             state.merge_down()
             state = State(graph, self.model, state.candidate().levels)
             state.rebuild_hierarchy()

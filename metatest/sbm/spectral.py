@@ -6,30 +6,37 @@ import warnings
 
 import numpy as np
 
-from metatest.model.arrays import Ints, adjacency, renumber
+from metatest.model.arrays import Ints, renumber
 
-_DIMENSIONS = 40
-_POWER_STEPS = 4
+_POWER_STEPS = 6
 
 
-def spectral_blocks(edges: Ints, n_nodes: int, n_blocks: int, seed: int) -> Ints:
-    """k-means on the leading eigenspace of the regularised adjacency matrix."""
+def spectral_blocks(
+    edges: Ints, n_nodes: int, n_blocks: int, seed: int, dimensions: int = 40, degree_weight: float = 0.0
+) -> Ints:
+    """k-means on the leading eigenspace of the regularised adjacency matrix, and on log degree if it has weight.
+
+    An edge may be listed many times, as in a graph of blocks.
+    """
+    from scipy import sparse
     from scipy.cluster.vq import kmeans2
 
     rng = np.random.default_rng(seed)
-    matrix = adjacency(edges, n_nodes)
-    degree = np.diff(matrix.indptr)
+    matrix = sparse.csr_array((np.ones(len(edges)), edges.T), shape=(n_nodes, n_nodes))
+    matrix = matrix + matrix.T
+    degree = matrix.sum(axis=1)
     scale = 1 / np.sqrt(degree + degree.mean())
     matrix = (matrix * scale[:, None] * scale).tocsr()
     # Subspace iteration: rough, but unlike Lanczos it has no way to fail on repeated eigenvalues.
-    points = rng.standard_normal((n_nodes, min(_DIMENSIONS, n_nodes)))
+    points = rng.standard_normal((n_nodes, min(dimensions, n_nodes)))
     for _ in range(_POWER_STEPS):
         for _ in range(4):
             points = matrix @ points
         variances, axes = np.linalg.eigh(points.T @ points)
         points = points @ (axes / np.sqrt(np.maximum(variances, variances[-1] * 1e-12)))
     points = matrix @ points
-    points = (points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-12)).astype(np.float32)
+    points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+    points = np.column_stack([points, degree_weight * np.log1p(degree)]).astype(np.float32)
     centres = points[rng.choice(n_nodes, n_blocks, replace=False)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a cluster may end up empty, which is harmless here

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from metatest.model.arrays import Ints, renumber
+from metatest.model.arrays import Ints
 from metatest.sbm.library import graph_tool
 
+MANY_BLOCKS = 300
 _LEVELS = 8
 _MOST_BLOCKS_IN_A_MATRIX = 1500
 _NEIGHBOURLY = 0.3  # graph-tool's c: mostly propose a block that a neighbour's block links to
@@ -34,6 +35,13 @@ class Candidate:
         return self.levels[0]
 
 
+def _lowest_level(graph: Any, **options: Any) -> Any:
+    """Upper levels inherit `dense_bg`. They have few groups, so they can afford a matrix even if this cannot."""
+    state = graph_tool().inference.BlockState(graph, **options)
+    state.dense_bg = True
+    return state
+
+
 class State:
     """`field` is a vertex property of log priors over blocks. With `own_prior`, it replaces P(b) in moves."""
 
@@ -50,7 +58,9 @@ class State:
         self._lowest: dict[str, Any] = {"entropy_args": {"partition_dl": not own_prior}}
         if model.nested:
             padding = [np.zeros(1, dtype=np.int64)] * (_LEVELS - len(levels))
-            self._state = inference.NestedBlockState(graph, bs=[*levels, *padding], state_args=options)
+            self._state = inference.NestedBlockState(
+                graph, bs=[*levels, *padding], base_type=_lowest_level, state_args=options
+            )
             self._levels = self._state.levels
             self._lowest["ls"] = [0]
         else:
@@ -90,18 +100,23 @@ class State:
             beta=beta, c=_NEIGHBOURLY, psingle=singles, pmerge=2, gibbs_sweeps=2, **self._lowest
         )
 
-    def merge_down(self) -> None:
-        """Search the partitions that merging the present blocks leads to."""
-        self._state.multilevel_mcmc_sweep(
-            b_max=self._levels[0].b.copy(),
-            B_max=self.n_blocks,
-            B_min=max(self.n_blocks // 3, 1),
-            mh_sweeps=1,
-            c=_NEIGHBOURLY,
-            r=0.85,
-            random_bisect=False,
-            **self._lowest,
-        )
+    def merge_down(self, level: int = 0) -> None:
+        """Search the partitions that merging a level's groups leads to. Merges stay within upper groups."""
+        own = self._levels[level]
+        n_groups = own.get_nonempty_B()
+        if n_groups == (self._levels[level + 1].get_nonempty_B() if self._model.nested else 1):
+            return  # there is nothing to merge, and graph-tool 2.98 would crash
+        options = {
+            "b_max": own.b.copy(),
+            "B_max": n_groups,
+            "B_min": max(n_groups // 3, 1),
+            "c": _NEIGHBOURLY,
+        }
+        options |= {"mh_sweeps": 1, "r": 0.85, "random_bisect": False}
+        if level:  # the nested state would not pass these options up
+            own.multilevel_mcmc_sweep(entropy_args=self._state.hentropy_args, **options)
+        else:
+            self._state.multilevel_mcmc_sweep(**options, **self._lowest)
 
     def agglomerate(self) -> None:
         """graph-tool's own search, from one node a block: thorough, and slow on large networks."""
@@ -109,14 +124,28 @@ class State:
 
     def rebuild_hierarchy(self) -> None:
         for level in self._upper_levels():
-            if self._levels[level - 1].get_nonempty_B() > 1:
+            n_below = self._levels[level - 1].get_nonempty_B()
+            if n_below > MANY_BLOCKS:
+                self._refine_level(level)
+            elif n_below > 1:
                 self._state.multilevel_mcmc_sweep(ls=[level], mh_sweeps=3, merge_sweeps=5)
+
+    def _refine_level(self, level: int) -> None:
+        """Improve a level's groups where building them again from single blocks would take cubic time."""
+        while True:
+            before = self._levels[level].get_nonempty_B()
+            self._state.mcmc_sweep(ls=[level], beta=1.0, niter=10, c=_NEIGHBOURLY, d=0.001)
+            self.merge_down(level)
+            if self._levels[level].get_nonempty_B() > 0.7 * before:
+                return
 
     def move_hierarchy(self, beta: float, sweeps: int) -> None:
         if levels := [
             level for level in self._upper_levels() if self._levels[level - 1].get_nonempty_B() > 1
         ]:
-            self._state.multiflip_mcmc_sweep(ls=levels, niter=sweeps, beta=beta, psingle=50, gibbs_sweeps=3)
+            self._state.multiflip_mcmc_sweep(
+                ls=levels, niter=sweeps, beta=beta, psingle=max(self.n_blocks, 50), gibbs_sweeps=2
+            )
 
     def _upper_levels(self) -> range:
         return range(1, len(self._levels) - 1)  # the top stays one block
@@ -125,7 +154,3 @@ class State:
 def cooling(steps: int, start: float = 1.0) -> list[float]:
     """Inverse temperatures for a temperature that falls evenly from `start` to zero."""
     return [*(1 / np.linspace(start, 0, steps)[:-1]), math.inf]
-
-
-def flat_start(blocks: Ints) -> tuple[Ints, ...]:
-    return (renumber(blocks),)
