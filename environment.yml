@@ -40,3 +40,4 @@ dependencies:
   - ipykernel
   - selenium
   - goatools
+  - psutil

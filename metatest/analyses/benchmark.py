@@ -17,7 +17,7 @@ from metatest.analyses.inputs import joined
 from metatest.analyses.result import Result
 from metatest.display import charts
 from metatest.display.summary import Chart, Section, Summary
-from metatest.display.text import number, score, plural
+from metatest.display.text import plural, score
 from metatest.model.annotation import as_list
 from metatest.model.arrays import UNLABELLED, Frame
 from metatest.model.errors import InputError, check_choice, check_count, check_share, listing

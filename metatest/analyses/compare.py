@@ -12,7 +12,7 @@ from metatest.analyses.result import Result
 from metatest.analyses.serialise import BULK
 from metatest.display import charts, partitions
 from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, score, plural
+from metatest.display.text import number, plural, score
 from metatest.io.alignment import align
 from metatest.io.id_maps import as_id_maps
 from metatest.io.objects import as_annotation
@@ -60,9 +60,8 @@ def compare(
         return _compare_sets(sides, names, provenance, n_resamples, resolve_seed(rng), n_jobs)
     for side in sides:
         provenance.include(side.labels.provenance)
-    return _compare_partitions(
-        *((side.labels.codes, side.labels.titles()) for side in sides), names, provenance, normalisation
-    )  # type: ignore[call-arg, arg-type]
+    own, other = ((side.labels.codes, side.labels.titles()) for side in sides)
+    return _compare_partitions(own, other, names, provenance, normalisation)
 
 
 def _membership(annotation: Annotation) -> Membership:
@@ -141,8 +140,9 @@ def _compare_sets(
     observed, *null = run_tasks(
         "Shuffling sets", tasks, n_jobs=n_jobs, prefer="threads", small=a.nnz + b.nnz < 5000
     )
+    scores: dict[str, Any] = dict(zip(SET_SCORES, observed, strict=True))
     return SetComparison(
-        **dict(zip(SET_SCORES, observed, strict=True)),
+        **scores,
         chance=dict(zip(SET_SCORES, np.mean(null, axis=0).tolist(), strict=True)),
         names=names,
         n_nodes=len(nodes),

@@ -12,7 +12,7 @@ from metatest.analyses.neosbm import neosbm
 from metatest.analyses.result import Result
 from metatest.datasets import karate
 from metatest.display.summary import Fact, Section, Summary
-from metatest.display.text import number, score, plural
+from metatest.display.text import number, plural, score
 from metatest.model.errors import MissingDependencyError
 from metatest.model.network import Network
 

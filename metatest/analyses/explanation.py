@@ -21,7 +21,7 @@ from metatest.analyses.result import Result, Results
 from metatest.analyses.serialise import BULK
 from metatest.display import charts
 from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, score, plural, probability, share
+from metatest.display.text import number, plural, probability, score, share
 from metatest.model.arrays import Frame
 from metatest.sbm.lengths import Lengths
 from metatest.stats.agreement import Agreement
@@ -81,7 +81,8 @@ class Explanation(Result):
         sections = [
             Section(
                 f"Description lengths (nats; shorter is better; {model_name(self.options)} model)",
-                facts=self._length_facts(),
+                ["A length is the information needed to write the network down; a nat is 1.44 bits."],
+                self._length_facts(),
             ),
             self._test_section(),
             self._agreement_section(),

@@ -27,6 +27,7 @@ from metatest.model.provenance import Provenance
 from metatest.runtime.progress import report
 
 FORMAT_VERSION = 1
+_MOST_LEADS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,18 +101,14 @@ class Presentable:
 
     def to_json(self, *, bulk: bool = True) -> str:
         """The document that `metatest.load` reads. Without `bulk`, it leaves out the edges and the match table."""
-        document = {
-            "format_version": FORMAT_VERSION,
-            "kind": type(self).__name__,
-            "network": encode(self.members[0].network, bulk),
-            "results": [
-                {"kind": type(member).__name__, **encode(replace(member, network=None), bulk)}
-                for member in self.members
-            ],
-        }
-        for result in document["results"]:  # type: ignore[attr-defined]
-            del result["network"]
-        return json.dumps(document, allow_nan=False)
+        results = [
+            {"kind": type(one).__name__, **encode(replace(one, network=None), bulk)} for one in self.members
+        ]
+        for result in results:
+            del result["network"]  # they share it, so it is written once
+        network = encode(self.members[0].network, bulk)
+        document = {"format_version": FORMAT_VERSION, "kind": type(self).__name__, "network": network}
+        return json.dumps(document | {"results": results}, allow_nan=False)
 
     def save(self, folder: PathLike, *, command: str | None = None) -> Path:
         """Write result.json, tables, figures and report.html, and return the report's path."""
@@ -309,7 +306,9 @@ class Results(Presentable):
     def summary(self) -> Summary:
         parts = self._parts()
         first = self.results[0]
-        lead = f"{len(parts)} annotations of {first.network_name} were analysed, each on its own."
+        lead = " ".join(part.lead for part in parts[:_MOST_LEADS])
+        if len(parts) > _MOST_LEADS:
+            lead = f"{len(parts)} annotations were analysed, each on its own, with no correction for their number."
         overview = Section(
             "Overview", table=self.to_frame(), rows=len(parts), brief=list(first.headline())[:7]
         )

@@ -112,7 +112,7 @@ class RunFlags(OutputFlags):
 def with_flag_groups(verb: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter as options, and hand the verb the dataclass."""
     parameters = inspect.signature(verb).parameters
-    groups = {
+    groups: dict[str, Any] = {
         name: own.annotation for name, own in parameters.items() if dataclasses.is_dataclass(own.annotation)
     }
 

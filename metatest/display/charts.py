@@ -75,7 +75,7 @@ def lengths(values: Mapping[str, float], highlighted: Sequence[str] = ()) -> Cha
 
 def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
     def draw(ax: Any) -> None:
-        low, high = min(values.min(), observed), max(values.max(), observed)
+        low, high = min(float(values.min()), observed), max(float(values.max()), observed)
         span = max(high - low, 1e-3 * abs(high), 1e-3) if high - low < 1e-6 else high - low
         # At least a visible sliver, however far away the observed value lies.
         step = max(np.ptp(values) / 40, span / 150)

@@ -132,7 +132,7 @@ def read_sif(source: Source, options: NetworkOptions) -> Draft:
             lone.append(cells[0])
         else:
             links += [(line, cells[0], cells[1], target) for target in cells[2:] or [""]]
-    columns = {index: Column.of(link[index + 1] for link in links) for index in range(3)}
+    columns = {index: Column.of(str(link[index + 1]) for link in links) for index in range(3)}
     table = Table(source, columns, np.array([link[0] for link in links]), np.zeros(len(links), dtype=bool))
     table.drop_malformed(table.any_empty(0, 2), "a node, a kind of link and a target", database=False)
     if options.interactions:

@@ -43,7 +43,7 @@ def _assemble(
         (k for k in name_keys if len({node.get(k, "") for node in nodes} - {""}) == len(ids)), "id"
     )
     names = [node[name_key] for node in nodes]
-    draft = Draft(names, *ends.reshape(-1, 2).T, ordered=True)
+    draft = Draft(names, ends.ravel()[0::2], ends.ravel()[1::2], ordered=True)
     attributes: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, node in zip(names, nodes, strict=True):
         for key in node.keys() - {"id", name_key}:

@@ -135,7 +135,8 @@ def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Ann
         bad, "a node id and its labels, in as many cells as the other rows have", database=False
     )
     note_dates(source, table[node], table.lines)
-    rows, entries = np.arange(len(table)), table[node]
+    rows: Ints = np.arange(len(table))
+    entries = table[node]
     if keyword(layout.names[node]) in _LISTS_OF_NODES:
         rows, entries = entries.explode(re.compile(r"[|;,\s]").split)
     term = layout.find(*formats.TERM_KEYWORDS)
@@ -185,7 +186,7 @@ def _list_splitter(cells: Sequence[str]) -> Callable[[str], list[str]]:
 def _from_sets(source: Source, sets: list[tuple[int, str, list[str]]]) -> dict[str, Annotation]:
     """The annotation of sets given as their line, name and members."""
     members = [(line, name, member) for line, name, cells in sets for member in cells if member]
-    entries, terms = (Column.of(member[index] for member in members) for index in (2, 1))
+    entries, terms = Column.of(row[2] for row in members), Column.of(row[1] for row in members)
     note_dates(source, entries, np.array([member[0] for member in members]))
     source.provenance.count(
         "sets with a repeated name merged", len(sets) - len({name for _, name, _ in sets})

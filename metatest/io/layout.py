@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from metatest.io.column import is_number
 from metatest.io.source import Source
@@ -54,16 +54,20 @@ def split_rows(source: Source, text: str, separator: str, first_line: int) -> li
 
 
 def _quoted_rows(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    reader = csv.reader((line + "\n" for line in lines), **dialect, strict=True)
     try:
         ends = [(reader.line_num, cells) for cells in reader]
         return [(end - 1 - sum(cell.count("\n") for cell in cells), cells) for end, cells in ends]
     except csv.Error:
-        # A stray quote must not swallow the lines after it.
-        alone = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines)
-        return [(offset, next(one, [])) for offset, one in enumerate(alone)]
+        # A stray quote must not swallow the cells and lines after it.
+        return [
+            (
+                offset,
+                line.split(separator) if line.count('"') % 2 else next(csv.reader([line], **dialect), []),
+            )
+            for offset, line in enumerate(lines)
+        ]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from metatest.model.annotation import Annotation, IdMap, Membership
-from metatest.model.arrays import Ints, indicator, row_entries
+from metatest.model.arrays import Ints, indicator, row_entries, sorted_distinct
 from metatest.model.errors import InputError, listing
 from metatest.model.ids import is_whole_number, without_taxon
 from metatest.model.network import Network
@@ -32,7 +32,7 @@ def join(network: Network, annotation: Annotation) -> Membership:
     provenance = annotation.provenance.copy()
     for id_map in annotation.id_maps:
         provenance.include(id_map.provenance)
-    _count_matches(provenance, how, len(annotation.entries) - len(np.unique(entry[matched])))
+    _count_matches(provenance, how, len(annotation.entries) - len(sorted_distinct(entry[matched])))
     selector = indicator(matched, entry[matched], (network.n_nodes, len(annotation.entries)))
     matrix = selector @ annotation.membership
     if not matrix.nnz:
@@ -59,8 +59,15 @@ def match_ids(
     nodes: Sequence[str], aliases: Mapping[str, Sequence[str]], annotation: Annotation
 ) -> tuple[Ints, list[str]]:
     """Each node's entry, and the tier that decided. A name that points to several entries stays unmatched."""
-    entry, how = np.full(len(nodes), NO_MATCH), ["unmatched"] * len(nodes)
-    waiting = list(range(len(nodes)))
+    # Most nodes are usually found by their own id, which needs none of the indexes below.
+    position = dict(zip(annotation.entries, range(len(annotation.entries)), strict=True))
+    if len(position) < len(annotation.entries):
+        position = {}
+    entry = np.array([position.get(node, NO_MATCH) for node in nodes], dtype=np.int64)
+    how = [("id", "unmatched")[missing] for missing in (entry == NO_MATCH).tolist()]
+    waiting = np.flatnonzero(entry == NO_MATCH).tolist()
+    if not waiting:
+        return entry, how
     for fold, suffix in ((str, ""), (str.casefold, ", ignoring case")):
         for tier, lookup in _tiers(annotation, aliases, fold):
             remaining = []
@@ -176,7 +183,7 @@ def _oriented(network: Network, annotation: Annotation) -> Annotation:
     )
     (fewer, other), (more, best) = sides
     if annotation.provenance.files:  # a file's first column is its nodes, unless the second is clearly better
-        return best if more >= 2 * fewer else annotation
+        return best if more >= 2 * fewer and len(best.entries) > len(best.terms) else annotation
     # Groups numbered 0, 1, 2 match numbered nodes by accident, but only a few of them.
     if fewer > len(other.entries) / 2 and (more < 3 * fewer or more < network.n_nodes / 2):
         raise InputError(
@@ -257,13 +264,18 @@ def _check_overlap(network: Network, annotation: Annotation, entry: Ints) -> Non
                 f"{network.name} numbers its nodes from {ranges[0][0]}, but {annotation.name} from {ranges[1][0]}. "
                 "Renumber one of them: as they are, every label would go to the wrong node."
             )
-    # A node table read as edges links each id to a label; an edge list read as labels has ids for terms.
-    ends = matched[network.edges]
-    if np.sum(ends[:, 0] != ends[:, 1]) > 0.9 * len(ends) and annotation.provenance.files:
-        known = set(entries).union(network.nodes)
-        several = annotation.membership.nnz > len(entries)
-        if several and np.mean([term in known for term in annotation.terms]) > 0.5:
-            raise InputError(
-                f"{annotation.name} looks like a list of edges, and {network.name} like a table of labels. "
-                "Are the arguments swapped? The network comes first."
-            )
+    if annotation.provenance.files and _look_swapped(network, annotation):
+        raise InputError(
+            f"{annotation.name} looks like a list of edges, not of labels. "
+            "Are the arguments swapped? The network comes first."
+        )
+
+
+def _look_swapped(network: Network, annotation: Annotation) -> bool:
+    """An edge list read as labels has ids for its terms. A node table read as edges is a set of stars."""
+    entries, terms = annotation.entries, annotation.terms
+    if annotation.membership.nnz <= len(entries) or len(set(terms).intersection(entries)) < len(terms) / 2:
+        return False
+    in_stars = np.sum(network.degrees[network.edges].min(axis=1) == 1) > 0.9 * network.n_edges
+    # Numbered terms may share their numbers with numbered nodes by accident.
+    return bool(in_stars) or (len(terms) > len(entries) / 2 and not all(map(is_whole_number, terms)))

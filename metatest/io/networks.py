@@ -60,8 +60,8 @@ def read_network(
     for bound in (min_score, max_score):
         if bound is not None and (not isinstance(bound, numbers.Real) or math.isnan(bound)):
             raise InputError(f"A score threshold must be a number; got {bound!r}.")
-    lists = (as_list(value) if value else None for value in (channels, interactions))
-    options = NetworkOptions(min_score, max_score, score_column, columns, header, *lists, taxon)  # type: ignore[call-arg, arg-type]
+    sources, kinds = (as_list(value) if value else None for value in (channels, interactions))
+    options = NetworkOptions(min_score, max_score, score_column, columns, header, sources, kinds, taxon)
     if score_column is not None and not options.filters_scores:
         raise InputError(
             "score_column= does nothing without min_score= or max_score= (--min-score, --max-score)."

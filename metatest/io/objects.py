@@ -102,17 +102,14 @@ def as_annotation(value: Any, network: Network | None = None) -> Annotation:
         return as_annotation(value.partition)
     if hasattr(value, "items"):
         return _from_mapping(value)
-    if _is_from(value, "graph_tool"):
-        graph = value.get_graph()
-        value = list(value) if graph is not None else value
-    elif hasattr(value, "membership"):  # an igraph clustering
+    if hasattr(value, "membership"):  # an igraph clustering
         value = value.membership
     if not is_collection(value) or isinstance(value, set | frozenset):
         raise InputError(
             "An annotation must be a path, an attribute's name, a Series, a dict, a list of sets or a list of "
             f"labels; got {type(value).__name__}. For one gene list, pass {{'name': genes}}."
         )
-    items = list(value)
+    items = value.tolist() if isinstance(value, np.ndarray) else list(value)
     if items and all(isinstance(item, set | frozenset | list) for item in items):
         return Annotation.from_sets({f"set {number}": item for number, item in enumerate(items, 1)})
     return replace(Annotation.from_pairs(enumerate(items)), positional=True)
@@ -120,7 +117,7 @@ def as_annotation(value: Any, network: Network | None = None) -> Annotation:
 
 def _from_mapping(value: Any) -> Annotation:
     name = as_text(getattr(value, "name", None)) if _is_from(value, "pandas") else ""
-    values = [item for _, item in value.items()]
+    values = {type(item): item for _, item in value.items()}.values()  # one of each type
     if any(isinstance(item, Annotation) for item in values):
         raise InputError(
             f"This dict holds several annotations ({listing(value)}). Pass one of them, or use rank."

@@ -75,12 +75,13 @@ def read_ontology(path: PathLike) -> Ontology:
     source.provenance.count("ontology links to missing or obsolete terms ignored", len(links) - len(ends))
     if version := header.get("data-version", "").strip():
         source.provenance.releases.append(f"{header.get('ontology', source.stem).strip()} ontology {version}")
+    children, parents = np.array(ends, dtype=np.int64).reshape(-1, 2).T
     default = header.get("default-namespace", "").strip()
     return Ontology(
         terms,
         [names[term] for term in terms],
         [namespaces.get(term, default) for term in terms],
-        indicator(*np.array(ends, dtype=np.int64).reshape(-1, 2).T, (len(terms), len(terms))),
+        indicator(children, parents, (len(terms), len(terms))),
         _resolved(redirects, position),
         dict(subsets),
         source.name,

@@ -8,6 +8,7 @@ import hashlib
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -32,8 +33,16 @@ FREE_EXPANSION_BYTES = 200 * MB
 _BLOCK_BYTES = 32 * MB
 _HEAD_BYTES = MB // 4
 
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": igzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
-_DAMAGED = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": igzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_DAMAGED: tuple[Any, ...] = (
+    EOFError,
+    OSError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    RuntimeError,
+)
 
 
 class Source:
@@ -116,7 +125,7 @@ class Source:
             return archive.open(members[0])
         if sheet is not None:
             raise self.error("sheet (--sheet) applies to spreadsheets only.")
-        return next((opener(file) for start, opener in _OPENERS.items() if magic.startswith(start)), file)
+        return next((opener(file) for start, opener in _OPENERS.items() if re.match(start, magic)), file)
 
     def _spreadsheet(self, file: io.BufferedReader, sheet: str | None) -> io.BytesIO:
         from python_calamine import CalamineError, CalamineWorkbook

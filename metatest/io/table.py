@@ -73,7 +73,7 @@ class Table:
 
 def note_dates(source: Source, ids: Column, lines: Ints) -> None:
     """Report ids that Excel turned into dates, as it does to SEPT2 and MARCH1."""
-    rows = np.flatnonzero(ids.where(_DATE.fullmatch))
+    rows = np.flatnonzero(ids.where(_DATE.fullmatch)).tolist()
     if len(rows):
         places = listing((f"{ids.at(row)!r} on line {lines[row]}" for row in rows), 10)
         source.provenance.notes.append(

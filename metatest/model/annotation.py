@@ -68,7 +68,9 @@ class Annotation:
     @classmethod
     def from_labels(cls, labels: Mapping[Any, Any], *, name: str = "annotation") -> Annotation:
         """Build from a dict or Series that gives each node a label, or a list of labels."""
-        pairs = ((node, term) for node, value in labels.items() for term in as_list(value) or [None])
+        pairs: Iterable[tuple[Any, Any]] = list(labels.items())
+        if any(map(is_collection, {type(value): value for _, value in pairs}.values())):
+            pairs = [(node, term) for node, value in pairs for term in as_list(value) or [None]]
         return cls.from_pairs(pairs, name=name)
 
     @classmethod
@@ -146,7 +148,7 @@ class Membership:
 
     @property
     def annotated(self) -> Mask:
-        return np.diff(self.matrix.indptr) > 0
+        return np.asarray(np.diff(self.matrix.indptr) > 0)
 
     @property
     def overlapping(self) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from metatest.model.arrays import Ints
 
+_FLOATS = (float, np.floating)
 _TAXON_PREFIX = re.compile(r"\d+\.(?=.*[A-Za-z])")
 
 
@@ -21,7 +22,9 @@ def as_text(value: object) -> str:
     """
     if isinstance(value, str):
         return value.strip()
-    if isinstance(value, float | np.floating):
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, _FLOATS):
         return "" if np.isnan(value) else str(int(value)) if float(value).is_integer() else str(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
@@ -34,6 +37,8 @@ def is_whole_number(text: str) -> bool:
 
 def sorted_order(ids: Sequence[str]) -> Ints:
     """Positions that sort ids: whole numbers first and by value, then the rest as text."""
+    if all(0 < len(text) < 19 for text in ids) and is_whole_number("".join(ids)):
+        return np.lexsort((list(map(int, ids)), list(map(len, ids))))
     keys = [(len(text), text) if is_whole_number(text) else (2**31, text) for text in ids]
     return np.array(sorted(range(len(ids)), key=keys.__getitem__), dtype=np.int64)
 

@@ -115,7 +115,7 @@ class Network:
 
 
 def _simple_edges(sources: Ints, targets: Ints, n_nodes: int) -> Ints:
-    keys = np.minimum(sources, targets).astype(np.uint32 if n_nodes < 2**16 else np.int64)
+    keys: Any = np.minimum(sources, targets).astype(np.uint32 if n_nodes < 2**16 else np.int64)
     keys *= n_nodes
     keys += np.maximum(sources, targets).astype(keys.dtype)
     keys = sorted_distinct(keys[sources != targets])

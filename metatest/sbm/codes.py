@@ -41,13 +41,13 @@ def cost_given_labels(blocks: Ints, labels: Ints) -> float:
         + _log_binomial(n_unlabelled + n_blocks - 1, n_blocks - 1)
         + _log_arrangements(unlabelled_counts)
         + math.log(len(_CONCENTRATIONS))
-        + _dirichlet_costs(blocks[labelled], labels[labelled]).min(),
+        + float(_dirichlet_costs(blocks[labelled], labels[labelled]).min()),
     ]
     used = np.unique(blocks[labelled])
     n_cells = len(np.unique(labels[labelled].astype(np.int64) * n_blocks + blocks[labelled]))
     if n_cells == len(used) == labels.max() + 1 and not unlabelled_counts[used].any():
         costs.append(partition_cost(blocks[~labelled]))
-    return math.log(3) + float(min(costs))
+    return math.log(3) + min(costs)
 
 
 def _dirichlet_costs(blocks: Ints, labels: Ints) -> Floats:

@@ -19,6 +19,8 @@ from metatest.sbm.spectral import spectral_blocks
 from metatest.stats.moves import Likelihood
 
 _WALK_WORK = 1e6  # sweeps at each temperature, times the cost of one
+_TINY = 100  # nodes
+_KICK_WORK = 10_000
 _LOCKED = 1e5  # a price that no gain can pay
 _REFINEMENT_WORK = 3e9  # in edges times groups, which is what one exact climb costs
 
@@ -46,7 +48,9 @@ def neo_path(edges: Ints, labels: Ints, model: str, seed: int, n_jobs: int | Non
     found: list[Any] = run_tasks(
         "Freeing nodes", [*tasks, version], n_jobs=n_jobs, prefer="processes", small=small
     )
-    return _refine(_hull([step for steps in found[:-1] for step in steps]), edges, labels, model), found[-1]
+    return _refine(
+        _hull([step for steps in found[:-1] for step in steps]), edges, labels, model, seed
+    ), found[-1]
 
 
 def _step(likelihood: Likelihood, labels: Ints, blocks: Ints, price: float, passes: int = 100) -> Step:
@@ -70,26 +74,33 @@ def slope(before: Step, after: Step) -> float:
     return (after.log_likelihood - before.log_likelihood) / (after.freed - before.freed)
 
 
-def _refine(hull: list[Step], edges: Ints, labels: Ints, model: str) -> list[Step]:
-    likelihood = Likelihood(edges, labels, model)
+def _refine(hull: list[Step], edges: Ints, labels: Ints, model: str, seed: int) -> list[Step]:
+    likelihood, rng = Likelihood(edges, labels, model), np.random.default_rng(seed)
     budget = int(np.clip(_REFINEMENT_WORK / (len(edges) * max(likelihood.n_groups, 20)), 20, 600))
-    tried: set[tuple[float, float]] = set()
+    n_kicks = min(_KICK_WORK // len(edges), 300) if len(labels) <= _TINY else 0
+
+    def explore(start: Step, price: float) -> list[Step]:
+        """Climb from a step and, on a tiny network, from random changes to a few of its nodes."""
+        found = [_step(likelihood, labels, start.blocks, price)]
+        for size in rng.geometric(0.3, n_kicks):
+            blocks = start.blocks.copy()
+            blocks[rng.integers(len(labels), size=size)] = rng.integers(likelihood.n_groups, size=size)
+            if len(np.unique(blocks)) == likelihood.n_groups:
+                found.append(_step(likelihood, labels, blocks, price))
+        return found
+
+    tried: set[tuple[float, ...]] = set()
     for done in range(budget):
         report("Refining the path", done, budget)
-        gaps = [
-            pair
-            for pair in itertools.pairwise(hull)
-            if (pair[0].log_likelihood, pair[1].log_likelihood) not in tried
-        ]
-        if not gaps:
+        # The widest gap first, so that those left when the budget ends are not taken for jumps.
+        gaps = sorted(itertools.pairwise(hull), key=lambda pair: pair[0].freed - pair[1].freed)
+        places = [((hull[0],), _LOCKED), ((hull[-1],), 0.0), *((pair, slope(*pair)) for pair in gaps)]
+        keys = [(price, *(end.log_likelihood for end in ends)) for ends, price in places]
+        if (index := next((at for at, key in enumerate(keys) if key not in tried), None)) is None:
             break
-        # The widest gap first, so that what is left of them when the budget ends is not taken for a jump.
-        before, after = max(gaps, key=lambda pair: pair[1].freed - pair[0].freed)
-        tried.add((before.log_likelihood, after.log_likelihood))
-        found = [_step(likelihood, labels, end.blocks, slope(before, after)) for end in (before, after)]
-        if before is hull[0]:
-            found.append(_step(likelihood, labels, found[0].blocks, _LOCKED))
-        hull = _hull([*hull, *found])
+        tried.add(keys[index])
+        ends, price = places[index]
+        hull = _hull([*hull, *(step for end in ends for step in explore(end, price))])
     report("Refining the path", budget, budget)
     return hull
 
@@ -97,7 +108,7 @@ def _refine(hull: list[Step], edges: Ints, labels: Ints, model: str) -> list[Ste
 def _walk(edges: Ints, labels: Ints, model: str, upwards: bool, seed: int) -> list[Step]:
     likelihood, rng = Likelihood(edges, labels, model), np.random.default_rng(seed)
     n_groups, labelled = likelihood.n_groups, np.flatnonzero(labels != UNLABELLED)
-    tiny = len(labels) <= 100
+    tiny = len(labels) <= _TINY
     # graph-tool's Bernoulli moves cost a factor of the number of groups more than the others.
     cost = len(edges) + len(labels) * (n_groups if model == "bernoulli" else 10)
     sweeps = 5 if tiny else int(np.clip(_WALK_WORK / cost, 1, 30))

@@ -30,7 +30,7 @@ def pair_term(model: int, ends: int, pairs: float, x_log_x: Floats) -> float:
     """Twice what an ordered pair of groups adds to H."""
     if model != BERNOULLI or ends == 0:
         return -x_log_x[ends]  # type: ignore[no-any-return]
-    absent = (pairs - ends) * math.log1p(-ends / pairs) if ends < pairs else 0.0
+    absent = (pairs - ends) * math.log1p(-(ends / pairs)) if ends < pairs else 0.0
     return ends * math.log(pairs) - x_log_x[ends] - absent  # type: ignore[no-any-return]
 
 
@@ -39,7 +39,7 @@ def group_term(model: int, total: int, size: float, x_log_x: Floats) -> float:
     """What a group with `total` edge ends adds to H."""
     if model == BERNOULLI or total == 0:
         return 0.0
-    return x_log_x[total] if model == DC else total * math.log(size)  # type: ignore[no-any-return]
+    return x_log_x[total] if model == DC else total * math.log(size)
 
 
 def x_log_x_table(n_edges: int) -> Floats:
@@ -83,8 +83,8 @@ class ShuffledEntropy:
         links = forward_links(inner, -degree) if dense else adjacency(inner, len(nodes))
         arrays = (labels[nodes], first, degree, outside, links.indptr, links.indices)
         # Unsigned indices spare the kernels a check for negative ones.
-        own, first, degree, outside, indptr, neighbours = (array.astype(np.uint32) for array in arrays)
-        return cls(model, own, first, degree, outside, indptr, neighbours, sizes, x_log_x, constant, dense)
+        own, starts, ends, loose, indptr, neighbours = (array.astype(np.uint32) for array in arrays)
+        return cls(model, own, starts, ends, loose, indptr, neighbours, sizes, x_log_x, constant, dense)
 
     @property
     def work(self) -> int:

@@ -13,7 +13,7 @@ HELD = -1  # the stratum of a node that never moves
 
 def stratify(movable: np.ndarray, *keys: Ints) -> Ints:
     """Number the classes of movable nodes that agree on every key. The other nodes are HELD."""
-    combined = np.zeros(np.count_nonzero(movable), dtype=np.int64)
+    combined: Ints = np.zeros(np.count_nonzero(movable), dtype=np.int64)
     for key in keys:
         codes = renumber(key[movable])
         combined = renumber(combined * (codes.max(initial=0) + 1) + codes)

@@ -1,0 +1,240 @@
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import igraph
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from conftest import edge_set
+from samples import ANNOTATIONS, NETWORKS, OBO
+
+import metatest as mt
+from metatest.io import source
+from metatest.io.objects import as_network
+from metatest.sbm.library import graph_tool
+
+AB, BC = frozenset("AB"), frozenset("BC")
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_each_format_is_recognised_and_read(write, name):
+    network = mt.read_network(write(NETWORKS[name]))
+    assert (network.provenance.filters["format"], edge_set(network)) == (name, {AB, BC})
+    if name not in ("sif", "biogrid"):
+        assert edge_set(mt.read_network(write(NETWORKS[name]), min_score=2 if name == "matrix" else 0.9)) == {
+            AB
+        }
+
+
+@pytest.mark.parametrize("name", ["graphml", "gml", "pajek"])
+def test_node_attributes_are_annotations(write, name):
+    path = write(NETWORKS[name])
+    assert mt.compare(mt.read_network(path).attributes["side"], {"A": 1, "B": 1, "C": 2}).vi == 0
+    assert list(mt.read_annotations(path)) == ["side"]
+
+
+def zipped(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inner.txt", content)
+    return buffer.getvalue()
+
+
+def workbook(rows):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+SAVED_AS = {
+    "plain": lambda text: text,
+    "tabs": lambda text: text.replace(",", "\t"),
+    "aligned": lambda text: text.replace(",", "   "),
+    "semicolons and decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "spaces and decimal commas": lambda text: text.replace(",", " ").replace(".", ","),
+    "stray spaces": lambda text: text.replace(",", " , ").replace("\n", " \n"),
+    "quoted": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "title": lambda text: "Table 1 of the supplement,,\n\n" + text,
+    "comments": lambda text: "# made yesterday\n" + text + "# the end\n",
+    "blank rows": lambda text: text.replace("\n", "\n\n,,\n"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode(), 5),
+    "xz": lambda text: lzma.compress(text.encode()),
+    "zip": zipped,
+    "excel": lambda text: workbook(line.split(",") for line in text.splitlines()),
+}
+
+
+@pytest.mark.parametrize("n_filler", [0, 5000], ids=["small", "large"])
+@pytest.mark.parametrize("header", ["", "Bait,Prey,Score\n"], ids=["bare", "header"])
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_table_as_people_save_it(write, form, header, n_filler):
+    rows = "NA,nan,0.9\n007,7,0.8\nNA,Zoë,0.75\n7,nan,0.2\n" + "".join(
+        f"gene{i}x,gene{i + 1}x,0.1\n" for i in range(n_filler)
+    )
+    network = mt.read_network(write(SAVED_AS[form](header + rows)), min_score=0.75)
+    assert edge_set(network) == {frozenset(pair) for pair in (("NA", "nan"), ("007", "7"), ("NA", "Zoë"))}
+    assert network.provenance.counts["rows outside the score filter dropped"] == 1 + n_filler
+
+
+def test_blocks_join_with_true_line_numbers(write, monkeypatch):
+    monkeypatch.setattr(source, "_BLOCK_BYTES", 60_000)
+    lines = [f"protein{i}x\tprotein{i + 1}x\n" for i in range(20_000)]
+    lines[12_344] = "alone\n"
+    network = mt.read_network(write("".join(lines)))
+    assert (network.n_edges, network.provenance.counts) == (19_999, {"malformed rows skipped": 1})
+    assert "12345" in network.provenance.notes[0]
+
+
+def test_what_is_removed_is_counted(write):
+    counts = mt.read_network(write(NETWORKS["edges"]), nodes=["D", "A"]).provenance.counts
+    assert counts == {"isolates added": 1, "self-loops removed": 1, "repeated or reversed edges merged": 1}
+
+
+def test_the_users_own_columns(write):
+    path = write("run,Hook,Fish,FDR,count\nr1,A,B,0.01,5\nr1,B,C,0.3,9\n")
+    assert edge_set(mt.read_network(path, columns=("hook", "fish"), score_column="fdr", max_score=0.05)) == {
+        AB
+    }
+    with pytest.raises(mt.InputError, match="FDR, count"):
+        mt.read_network(path, columns=(2, 3), min_score=1)
+
+
+def test_nodes_with_the_names_of_headers_are_kept(write):
+    assert mt.read_network(write("node1 node2\nnode2 node3\n")).n_edges == 2
+    assert mt.read_network(write("0 1 {'weight': 4}\n1 2 {}\n2 3 {'weight': 1}\n")).n_edges == 3
+
+
+def test_excel_dates_are_reported_and_whole_numbers_stay_whole(write):
+    import datetime
+
+    network = mt.read_network(
+        write(workbook([("a1", 1), ("a1", 2.0), (datetime.date(2024, 9, 2), "a1"), ("1-Mar", "a1")]))
+    )
+    assert {"1", "2"} <= set(network.nodes)
+    assert "line 3" in network.provenance.notes[0]
+    assert "'1-Mar' on line 4" in network.provenance.notes[0]
+
+
+def test_string_scores_and_channels(write):
+    path = write(
+        "protein1 protein2 experimental database combined_score\n1.A 1.B 600 600 833\n1.B 1.C 0 700 700\n1.B 1.A 600 600 833\n"
+    )
+    assert [mt.read_network(path, min_score=score).n_edges for score in (700, 0.7, 701, 0.701)] == [
+        2,
+        2,
+        1,
+        1,
+    ]
+    assert mt.read_network(path, channels="experimental").n_edges == 1
+    # 1 - (0.4 / 0.959)^2 * 0.959 = 0.8332
+    assert mt.read_network(path, channels=["experiments", "database"], min_score=833).n_edges == 1
+    with pytest.raises(mt.InputError, match="from 700 to 833"):
+        mt.read_network(path, channels=["experiments", "database"], min_score=834)
+
+
+def test_organisms_and_kinds_of_link(write):
+    path = write(NETWORKS["biogrid"])
+    assert "using yeast" in mt.read_network(path).provenance.notes[0]
+    assert edge_set(mt.read_network(path, taxon="human")) == {frozenset("HI")}
+    assert edge_set(mt.read_network(path, interactions="genetic")) == {frozenset("AC")}
+    assert list(mt.match(path, {"YAW": 1, "YBW": 1, "10C": 2})["entry"]) == ["YAW", "YBW", "10C"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "empty"),
+        ("# nothing\n", {}, "no data"),
+        ("source,target\n", {}, "no rows"),
+        ("a a\n", {}, "self-loops"),
+        ("a b\nb c\nd\nc e\nf g\n", {}, "line 3"),
+        ("a,b\nb,c\nd,e,f\nc,e\n", {}, "line 3"),
+        ("a b 1\nb c high\n", {"min_score": 1}, "line 2"),
+        ("a;b;0.5\nb;c;1,234\n", {"min_score": 1}, "line 2"),
+        ("a b\n", {"min_score": 1}, "no column of scores"),
+        ("a b 1\n", {"min_score": 2}, "from 1 to 1"),
+        ("a b\n", {"channels": "x"}, "channels cannot"),
+        ("a b\n", {"format": "x"}, "format must be"),
+        ("x,y\na,b\n", {"columns": ("x", "z")}, "no column 'z'"),
+        ("0 1 0 0\n1 0 1 0\n0 1 0 1\n", {"format": "matrix"}, "square"),
+        (gzip.compress(b"a b\n" * 9999)[:-20], {}, "truncated"),
+        (b"\x89PNG\0\0", {}, "not a text file"),
+        ("<html><body>404</body></html>", {}, "web page"),
+        (NETWORKS["gml"][:-3], {}, "truncated"),
+        (NETWORKS["graphml"].replace("<graphml", '<!DOCTYPE a [<!ENTITY b "c">]><graphml'), {}, "entities"),
+        ("*Vertices 99999999999\n", {}, "limit"),
+        (ANNOTATIONS["gaf"], {}, "swapped"),
+        (ANNOTATIONS["table"], {}, "swapped"),
+        (OBO, {}, "ontology"),
+    ],
+    ids=lambda value: value[:16] if isinstance(value, str) else "",
+)
+def test_bad_input_names_its_cause(write, content, options, message):
+    with pytest.raises(mt.InputError, match=message):
+        mt.read_network(write(content), **options)
+
+
+def test_limits(write, monkeypatch):
+    with pytest.raises(mt.InputError, match="line is longer"):
+        mt.read_network(write(b"a" * (source.MAX_LINE_BYTES + 1)))
+    monkeypatch.setattr(source, "FREE_EXPANSION_BYTES", 10**6)
+    for pack in (gzip.compress, zipped):
+        with pytest.raises(mt.InputError, match="unpacks to more"):
+            mt.read_network(write(pack(b"a b\n" * 10**6)))
+    monkeypatch.setattr(source, "MAX_BYTES", 10)
+    with pytest.raises(mt.InputError, match="larger than the limit"):
+        mt.read_network(write("a b\n" * 3))
+
+
+def test_networks_in_memory():
+    graph = nx.karate_club_graph()
+    pairs, clubs = list(graph.edges), [club for _, club in graph.nodes(data="club")]
+    other = graph_tool().Graph(pairs, directed=True)
+    other.vp["club"] = other.new_vp("string", vals=clubs)
+    with_attributes = [
+        graph,
+        nx.MultiDiGraph(graph),
+        igraph.Graph(pairs, vertex_attrs={"club": clubs}),
+        other,
+    ]
+    frame = pd.DataFrame(pairs, columns=["source", "target"]).assign(weight=1.0)[
+        ["weight", "target", "source"]
+    ]
+    bare = [
+        pairs,
+        np.array(pairs),
+        frame,
+        nx.to_scipy_sparse_array(graph),
+        nx.to_numpy_array(graph),
+        nx.to_pandas_adjacency(graph),
+    ]
+    assert all(edge_set(as_network(form)) == edge_set(as_network(pairs)) for form in with_attributes + bare)
+    results = [mt.bestest(form, "club", rng=1) for form in with_attributes] + [
+        mt.bestest(form, clubs, rng=1) for form in bare
+    ]
+    assert len({(result.statistic, result.z) for result in results}) == 1
+
+
+def test_a_bare_sequence_follows_the_callers_node_order():
+    graph = nx.Graph([("z", "y"), ("y", "a"), ("a", "b")])
+    nodes = mt.fit(graph, ["first", "first", "last", "last"], effort="quick").nodes
+    assert dict(zip(nodes["node"], nodes["label"], strict=True)) == {
+        "z": "first",
+        "y": "first",
+        "a": "last",
+        "b": "last",
+    }
+    with pytest.raises(mt.InputError, match="same id"):
+        as_network(nx.Graph([(1, "1")]))
