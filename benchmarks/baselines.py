@@ -35,10 +35,7 @@ def read_labels(path, graph):
 
 def shuffled_states(graph, labels, n_shuffles):
     rng = np.random.default_rng(1)
-    return [
-        graph_tool().inference.BlockState(graph, b=rng.permutation(labels)).entropy()
-        for _ in range(n_shuffles)
-    ]
+    return [graph_tool().inference.BlockState(graph, b=rng.permutation(labels)).entropy() for _ in range(n_shuffles)]
 
 
 def bincount_shuffles(edges, labels, n_shuffles):
@@ -46,9 +43,7 @@ def bincount_shuffles(edges, labels, n_shuffles):
     first, second = edges.T.astype(np.intp)
     for _ in range(n_shuffles):
         blocks = rng.permutation(labels)
-        table = np.bincount((blocks * n_groups)[first] + blocks[second], minlength=n_groups**2).reshape(
-            n_groups, -1
-        )
+        table = np.bincount((blocks * n_groups)[first] + blocks[second], minlength=n_groups**2).reshape(n_groups, -1)
         table += table.T
         cells, totals = table[table > 0], np.maximum(table.sum(axis=1), 1)
         values.append(totals @ np.log(totals) - cells @ np.log(cells) / 2)

@@ -51,6 +51,4 @@ def fill(page, part, text):
 def hardware():
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return (
-        f"{os.cpu_count()} cores of {model[1] if model else platform.processor()} under {platform.system()}"
-    )
+    return f"{os.cpu_count()} cores of {model[1] if model else platform.processor()} under {platform.system()}"

@@ -35,9 +35,7 @@ def python(*words):
         nonlocal peak
         while not finished.wait(0.1):
             with contextlib.suppress(psutil.Error):
-                peak = max(
-                    peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True)))
-                )
+                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
 
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()

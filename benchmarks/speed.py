@@ -64,9 +64,7 @@ def as_graph(network):
 
 def bestest(inputs):
     rows = []
-    cases = [("BioGRID", size) for size in (2, 30, 300)] + [
-        (name, 30) for name in inputs.networks if name != "BioGRID"
-    ]
+    cases = [("BioGRID", size) for size in (2, 30, 300)] + [(name, 30) for name in inputs.networks if name != "BioGRID"]
     for name, n_groups in cases:
         network = inputs.networks[name]
         labels = np.random.default_rng(1).integers(n_groups, size=network.n_nodes)
@@ -103,7 +101,8 @@ def fit(inputs):
                 f"{duration(slow)} ({ratio(slow, quick)})",
                 ", ".join(f"{length:,.0f}" for length in lengths),
                 f"{min(length for _, length in theirs):,.0f}",
-                f"{duration(cold.seconds)} against {duration(program.seconds)} ({ratio(program.seconds, cold.seconds)})",
+                f"{duration(cold.seconds)} against {duration(program.seconds)} "
+                f"({ratio(program.seconds, cold.seconds)})",
             ]
         )
     return markdown_table(
@@ -121,16 +120,12 @@ def fit(inputs):
 
 def explain(inputs):
     rows, complexes = [], mt.read_annotation(inputs.files["CYC2008"])
-    cases = dict.fromkeys(("Collins", "BioGRID", "STRING yeast"), complexes) | {
-        "LFR": inputs.generated.labels
-    }
+    cases = dict.fromkeys(("Collins", "BioGRID", "STRING yeast"), complexes) | {"LFR": inputs.generated.labels}
     cases["HuRI"] = mt.read_annotation(inputs.go("HuRI"), ontology=inputs.files["ontology"], aspect="C")
     for name, annotation in cases.items():
         network = inputs.networks[name]
         labels = joined(network, annotation).labels
-        slow = timed(
-            baselines.flat_fits_and_shuffles, as_graph(network), with_unlabelled_group(labels.codes)
-        )[0]
+        slow = timed(baselines.flat_fits_and_shuffles, as_graph(network), with_unlabelled_group(labels.codes))[0]
         start_workers(inputs)
         quick = timed(mt.explain, network, annotation, rng=1)[0]
         paths = inputs.edge_file(network), inputs.label_file(network.nodes, labels.spell(labels.codes))
@@ -146,9 +141,7 @@ def explain(inputs):
             program = python("-m", "benchmarks.baselines", "explain", *paths).seconds
             row[-1] += f" against {duration(program)} ({ratio(program, cold.seconds)})"
         rows.append(row)
-    return markdown_table(
-        ["network", "groups", "metatest", "three flat fits, 300 states", "whole command"], rows
-    )
+    return markdown_table(["network", "groups", "metatest", "three flat fits, 300 states", "whole command"], rows)
 
 
 def scan(inputs):
@@ -157,13 +150,9 @@ def scan(inputs):
         network, options = inputs.networks[name], {"ontology": inputs.files["ontology"], "aspect": "P"}
         go = mt.read_annotation(inputs.go(name), **options)
         members = joined(network, go).matrix
-        members = members[
-            :, np.flatnonzero((members.sum(axis=0) >= 3) & (members.sum(axis=0) <= 500))
-        ].tocsr()
+        members = members[:, np.flatnonzero((members.sum(axis=0) >= 3) & (members.sum(axis=0) <= 500))].tocsr()
         slow = (
-            timed(
-                baselines.sparse_products, adjacency(network.edges, network.n_nodes), members, 50, repeats=3
-            )[0]
+            timed(baselines.sparse_products, adjacency(network.edges, network.n_nodes), members, 50, repeats=3)[0]
             / 50
             * SHUFFLES
         )
@@ -215,23 +204,15 @@ def compare(inputs):
 def write_string_file(path, n_proteins=19_700, n_pairs=6_500_000):
     """Shaped like STRING's human file: each pair both ways, grouped by its first protein."""
     rng = np.random.default_rng(1)
-    pairs = np.unique(
-        np.sort(rng.integers(n_proteins, size=(int(n_pairs * 1.03), 2)), axis=1) @ [n_proteins, 1]
-    )
-    pairs = np.column_stack(
-        np.divmod(rng.permutation(pairs[pairs % (n_proteins + 1) > 0])[:n_pairs], n_proteins)
-    )
+    pairs = np.unique(np.sort(rng.integers(n_proteins, size=(int(n_pairs * 1.03), 2)), axis=1) @ [n_proteins, 1])
+    pairs = np.column_stack(np.divmod(rng.permutation(pairs[pairs % (n_proteins + 1) > 0])[:n_pairs], n_proteins))
     both, scores = np.vstack([pairs, pairs[:, ::-1]]), np.tile(rng.integers(150, 1000, n_pairs), 2)
     order = np.argsort(both[:, 0], kind="stable")
     names = pa.array([f"9606.ENSP{number:011d}" for number in rng.choice(500_000, n_proteins, replace=False)])
-    table = pa.table(
-        [names.take(both[order, 0]), names.take(both[order, 1]), scores[order]], names=list("abc")
-    )
+    table = pa.table([names.take(both[order, 0]), names.take(both[order, 1]), scores[order]], names=list("abc"))
     with igzip.open(path, "wb") as file:
         file.write(b"protein1 protein2 combined_score\n")
-        csv.write_csv(
-            table, file, csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
-        )
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none"))
 
 
 def reading(inputs):
@@ -242,7 +223,10 @@ def reading(inputs):
     assert network.n_edges == n_edges
     run = python("-c", f"import metatest; metatest.read_network({str(path)!r})")
     other = python("-m", "benchmarks.baselines", "string", path)
-    fresh = f"{duration(run.seconds)} and {run.gigabytes:.1f} GB, against {duration(other.seconds)} and {other.gigabytes:.1f} GB"
+    fresh = (
+        f"{duration(run.seconds)} and {run.gigabytes:.1f} GB, against {duration(other.seconds)} and "
+        f"{other.gigabytes:.1f} GB"
+    )
     rows = [
         [
             "13 million STRING rows, gzipped",
@@ -258,9 +242,7 @@ def reading(inputs):
         target.write_bytes(text if name == "ontology" else b"\n".join(map(with_reference, text.split(b"\n"))))
     slow = timed(baselines.read_go, *plain, repeats=3)[0]
     quick = timed(mt.read_annotations, plain[1], ontology=plain[0], repeats=3)[0]
-    run = python(
-        "-c", f"import metatest; metatest.read_annotations({str(plain[1])!r}, ontology={str(plain[0])!r})"
-    )
+    run = python("-c", f"import metatest; metatest.read_annotations({str(plain[1])!r}, ontology={str(plain[0])!r})")
     rows.append(
         [
             "go-basic and human GO, propagated",

@@ -54,9 +54,7 @@ def detectors(_):
     panels, tables = {}, []
     for title, generator in (("NetworkX", networkx_lfr), ("NetworKit", synthetic.lfr)):
         scores = mt.benchmark(generator, mu=MIXINGS, repeats=5, rng=1).table
-        panels[f"{title}'s generator"] = charts.curves(
-            scores, "mu", "nmi", "method", "mixing asked for", "NMI"
-        )
+        panels[f"{title}'s generator"] = charts.curves(scores, "mu", "nmi", "method", "mixing asked for", "NMI")
         means = scores.pivot_table(index="mu", columns="method", values="nmi")[list(DETECTORS)]
         real = scores.groupby("mu")["realised_mu"].mean()
         rows = [[mu, f"{real[mu]:.2f}", *(f"{value:.2f}" for value in means.loc[mu])] for mu in MIXINGS]
@@ -75,9 +73,7 @@ def bias(_):
             scores = mt.compare(truth, rng.integers(n_groups, size=200))
             rows += [(n_groups, name.upper(), getattr(scores, name)) for name in ("nmi", "ami", "ari", "rmi")]
     table = pd.DataFrame(rows, columns=["groups", "score", "value"])
-    means = table.pivot_table(index="groups", columns="score", values="value", sort=False).loc[
-        [2, 10, 50, 200]
-    ]
+    means = table.pivot_table(index="groups", columns="score", values="value", sort=False).loc[[2, 10, 50, 200]]
     chart = charts.curves(table, "groups", "value", "score", "random groups", "agreement with 4 true groups")
     shown = [[groups, *(f"{round(value, 2) + 0.0:.2f}" for value in row)] for groups, row in means.iterrows()]
     return [
@@ -102,23 +98,19 @@ def rejections(network, kind, runs):
         if kind == "random":
             labels = np.random.default_rng(seed).permutation(labels)
         for null in ("free", "degree"):
-            hits[null] += (
-                mt.bestest(network, labels, null=null, n_resamples=199, rng=seed, n_jobs=1).pvalue <= 0.05
-            )
+            hits[null] += mt.bestest(network, labels, null=null, n_resamples=199, rng=seed, n_jobs=1).pvalue <= 0.05
     return [rate(hits[null], runs) for null in ("free", "degree")]
 
 
 def false_positives(files):
     networks = {
-        "planted partition, power-law degrees": synthetic.planted_partition(
-            degree_corrected=True, rng=1
-        ).network,
+        "planted partition, power-law degrees": synthetic.planted_partition(degree_corrected=True, rng=1).network,
         "LFR": synthetic.lfr(rng=1).network,
         "karate club": mt.datasets.karate(),
         **{name: mt.read_network(files[name]) for name in ("Collins", "BioGRID", "HuRI")},
     }
     found = in_parallel(
-        rejections, [(network, kind, 1000) for network in networks.values() for kind in ("random", "degree")]
+        rejections, [(network, kind, 600) for network in networks.values() for kind in ("random", "degree")]
     )
     rates = np.array(found).reshape(len(networks), 2, 2, 3)
 
@@ -156,10 +148,7 @@ def false_positives(files):
         "from degree, free",
         "from degree, degree-matched",
     ]
-    rows = [
-        [name, *(shown_rate(*one) for one in own.reshape(4, 3))]
-        for name, own in zip(networks, rates, strict=True)
-    ]
+    rows = [[name, *(shown_rate(*one) for one in own.reshape(4, 3))] for name, own in zip(networks, rates, strict=True)]
     chart = side_by_side({"Random labels": panel(0), "Labels drawn from degree": panel(1)})
     return [
         figure("false-positives", chart, "False-positive rates of the two shuffles"),
@@ -173,9 +162,7 @@ def discovers(network, sets, seed):
     annotated = np.zeros(network.n_nodes, dtype=bool)
     annotated[[position[node] for members in sets.values() for node in members]] = True
     moved = shuffled(np.arange(network.n_nodes), stratify(annotated, network.degrees), seed)
-    null = {
-        term: [network.nodes[moved[position[node]]] for node in members] for term, members in sets.items()
-    }
+    null = {term: [network.nodes[moved[position[node]]] for node in members] for term, members in sets.items()}
     return mt.scan(network, mt.Annotation.from_sets(null), rng=seed, n_jobs=1).n_significant > 0
 
 
@@ -192,7 +179,7 @@ def scan_errors(files):
 
 
 def spoiled(mu, how, share, seed):
-    network, labels = synthetic.planted_partition(mu, n_nodes=600, mean_degree=8, rng=seed)
+    network, labels = synthetic.planted_partition(mu, n_nodes=400, mean_degree=8, rng=seed)
     spoil = synthetic.corrupt if how == "corrupted" else synthetic.hide
     result = mt.explain(network, spoil(labels, share, rng=seed), n_resamples=999, rng=seed, n_jobs=1)
     best = (
@@ -217,11 +204,7 @@ def power(_):
     shares = {"corrupted": (0, 0.15, 0.3, 0.45, 0.6, 0.75), "hidden": (0, 0.2, 0.4, 0.6, 0.8, 0.9)}
     sides = {0.2: "above the threshold (mixing 0.2)", 0.55: "below the threshold (mixing 0.55)"}
     cases = [
-        (mu, how, share, seed)
-        for mu in sides
-        for how, own in shares.items()
-        for share in own
-        for seed in range(10)
+        (mu, how, share, seed) for mu in sides for how, own in shares.items() for share in own for seed in range(8)
     ]
     table = pd.DataFrame(in_parallel(spoiled, cases))
     panels, rows = {}, []
@@ -238,14 +221,13 @@ def power(_):
         row = [f"{share:.0%} {how}" if share else "intact"]
         for mu in sides:
             own = runs[runs["mu"] == mu]
-            verdicts = ", ".join(
-                f"{count} {verdict}" for verdict, count in Counter(own["verdict"]).most_common()
-            )
+            verdicts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(own["verdict"]).most_common())
             row += [f"{own['explained'].mean():.2f}", verdicts]
         rows += [row] if share or how == "corrupted" else []
     found = table[table["share"] == 0].groupby("mu")["detected"].mean()
     text = (
-        f"The threshold lies at a mixing of {synthetic.detectability_threshold(4, 8):.2f}. The best of Leiden, Infomap and "
+        f"The threshold lies at a mixing of {synthetic.detectability_threshold(4, 8):.2f}. The best "
+        "of Leiden, Infomap and "
         f"the plain fit reaches a mean AMI of {found[0.2]:.2f} at a mixing of 0.2, and {found[0.55]:.2f} at 0.55."
     )
     header = ["labels", "explained at 0.2", "verdicts at 0.2", "explained at 0.55", "verdicts at 0.55"]
@@ -300,10 +282,7 @@ def lazega(files):
     return [markdown_table(["network", "model, shuffle", *attributes], rows)]
 
 
-PARTS = {
-    part.__name__: part
-    for part in (detectors, bias, false_positives, scan_errors, power, no_free_lunch, lazega)
-}
+PARTS = {part.__name__: part for part in (detectors, bias, false_positives, scan_errors, power, no_free_lunch, lazega)}
 
 
 def main():

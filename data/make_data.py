@@ -49,9 +49,7 @@ def synthetic_ppi():
     for u, v in np.sort(rng.choice(n, (700, 2), p=stickiness / stickiness.sum())):
         scores[u, v] = rng.uniform(0.3, 0.8)
     for members in complexes:
-        scores |= {
-            (u, v): rng.uniform(0.6, 1) for u in members for v in members if u < v and rng.random() < 0.7
-        }
+        scores |= {(u, v): rng.uniform(0.6, 1) for u in members for v in members if u < v and rng.random() < 0.7}
     edges = sorted((proteins[u], proteins[v], f"{score:.2f}") for (u, v), score in scores.items() if u != v)
     write("synthetic_ppi.edges.tsv", ("protein_a", "protein_b", "score"), edges)
     known = complexes[:-4]

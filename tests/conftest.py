@@ -35,9 +35,7 @@ def karate():
 
 @pytest.fixture(scope="session")
 def ppi(data):
-    return mt.read_network(data / "synthetic_ppi.edges.tsv"), mt.read_annotation(
-        data / "synthetic_ppi.complexes.tsv"
-    )
+    return mt.read_network(data / "synthetic_ppi.edges.tsv"), mt.read_annotation(data / "synthetic_ppi.complexes.tsv")
 
 
 @pytest.fixture
@@ -80,9 +78,7 @@ def edge_set(network):
 
 def sets_of(annotation):
     by_term = annotation.membership.T.tocsr()
-    return {
-        term: {annotation.entries[i] for i in by_term[[j]].indices} for j, term in enumerate(annotation.terms)
-    }
+    return {term: {annotation.entries[i] for i in by_term[[j]].indices} for j, term in enumerate(annotation.terms)}
 
 
 def direct_entropy(network, blocks, model):

@@ -138,7 +138,8 @@ NETWORKS = {
 graph [ node [ id 0 label "A" side "left" graphics [ id 9 ] ] # a comment
 node [ id 1 label "B" side "left" ] node [ id 2 label "C" side "right" ]
 edge [ source 0 target 1 value 0.9 ] edge [ source 1 target 2 value 0.4 ] edge [ source 1 target 2 value 0.1 ] ]""",
-    "pajek": '*Vertices 3\n1 "A" 0.1 0.2\n2 "B"\n3 C\n% note\n*Arcs\n1 2 0.9\n*Edges\n2 3 0.4\n*Partition side\n*Vertices 3\n1\n1\n2\n',
+    "pajek": '*Vertices 3\n1 "A" 0.1 0.2\n2 "B"\n3 C\n% note\n'
+    "*Arcs\n1 2 0.9\n*Edges\n2 3 0.4\n*Partition side\n*Vertices 3\n1\n1\n2\n",
 }
 
 # Each holds one set of A and B, and another of B and C.
@@ -146,9 +147,7 @@ ANNOTATIONS = {
     "table": "gene\tcomplex\tpubmed\nA\tx\t1\nB\tx\t1\nB\ty\nC\ty\t2\n",
     "gmt": "x\thttp://x\tA\tB\ny\thttp://y\tB,1.0\tC\n",
     "cyc2008": "ORF\tName\tComplex\tPubMed_id\nA\ta\tx\t1\nB\tb\tx\nB\tb\ty\nC\tc\ty\n",
-    "gaf": tsv(
-        *(gaf_row(gene, term) for gene, term in (("A", "GO:1"), ("B", "GO:1"), ("B", "GO:2"), ("C", "GO:2")))
-    ),
+    "gaf": tsv(*(gaf_row(gene, term) for gene, term in (("A", "GO:1"), ("B", "GO:1"), ("B", "GO:2"), ("C", "GO:2")))),
     "gene2go": "#tax_id\tGeneID\tGO_ID\tEvidence\tQualifier\tGO_term\tPubMed\tCategory\n"
     + tsv(
         *(

@@ -10,15 +10,11 @@ from metatest.stats.strata import freedom, shuffled, stratify
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize(
-    ("n_nodes", "n_groups"), [(12, 2), (60, 5), (300, 3), (300, 16), (300, 17), (300, 150)]
-)
+@pytest.mark.parametrize(("n_nodes", "n_groups"), [(12, 2), (60, 5), (300, 3), (300, 16), (300, 17), (300, 150)])
 def test_statistic_equals_the_definition(model, n_nodes, n_groups):
     network = random_network(n_groups, n_nodes, 0.02 if n_groups > 100 else 0.3)
     labels = np.random.default_rng(1).integers(-1, n_groups, size=n_nodes)
-    result = mt.bestest(
-        network, [None if label < 0 else label for label in labels], model=model, n_resamples=1
-    )
+    result = mt.bestest(network, [None if label < 0 else label for label in labels], model=model, n_resamples=1)
     assert result.statistic == pytest.approx(direct_entropy(network, labels, model), rel=1e-11)
 
 

@@ -101,9 +101,7 @@ def test_bad_input_gets_one_message(run, files, write, words, message):
 
 
 def python(code, *words):
-    return subprocess.run(
-        [sys.executable, "-c", code, *map(str, words)], capture_output=True, text=True, check=False
-    )
+    return subprocess.run([sys.executable, "-c", code, *map(str, words)], capture_output=True, text=True, check=False)
 
 
 MAIN = "from metatest.cli import main; main()"
@@ -167,9 +165,7 @@ def test_a_terminal_gets_progress_and_ctrl_c_leaves_nothing_behind(write, tmp_pa
     ):
         os.close(its_end)
         shown = b""
-        while (
-            b"Fitting block models" not in shown or len(workers := psutil.Process(process.pid).children()) < 3
-        ):
+        while b"Fitting block models" not in shown or len(workers := psutil.Process(process.pid).children()) < 3:
             shown += screen.read(4096)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

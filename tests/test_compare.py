@@ -33,9 +33,7 @@ def test_scores_equal_their_oracles(seed, normalisation):
     b = np.where(rng.random(n_nodes) < rng.random(), a, rng.integers(rng.integers(2, 15), size=n_nodes))
     result, swapped = (mt.compare(*pair, normalisation=normalisation) for pair in ((a, b), (b, a)))
     assert result.ari == pytest.approx(metrics.adjusted_rand_score(a, b), abs=1e-12)
-    assert result.ami == pytest.approx(
-        metrics.adjusted_mutual_info_score(a, b, average_method=normalisation), abs=1e-9
-    )
+    assert result.ami == pytest.approx(metrics.adjusted_mutual_info_score(a, b, average_method=normalisation), abs=1e-9)
     assert result.nmi == pytest.approx(
         metrics.normalized_mutual_info_score(a, b, average_method=normalisation), abs=1e-12
     )
@@ -79,10 +77,7 @@ def direct_set_scores(a, b):
     nodes = sorted(set().union(*a, *b))
     n = len(nodes)
     shared = np.array(
-        [
-            [sum(u in s and v in s for s in side) for side in (a, b)]
-            for u, v in itertools.combinations(nodes, 2)
-        ]
+        [[sum(u in s and v in s for s in side) for side in (a, b)] for u, v in itertools.combinations(nodes, 2)]
     )
     chance = sum(np.mean(shared[:, 0] == k) * np.mean(shared[:, 1] == k) for k in range(20))
     omega = (np.mean(shared[:, 0] == shared[:, 1]) - chance) / (1 - chance)
@@ -91,14 +86,10 @@ def direct_set_scores(a, b):
         return entr(len(x) / n) + entr(1 - len(x) / n)
 
     def given(x, y):
-        both, neither, first, second = (
-            entr(k / n) for k in (len(x & y), n - len(x | y), len(x - y), len(y - x))
-        )
+        both, neither, first, second = (entr(k / n) for k in (len(x & y), n - len(x | y), len(x - y), len(y - x)))
         return both + neither + first + second - own(y) if both + neither >= first + second else own(x)
 
-    information = (
-        sum(own(x) - min(given(x, y) for y in other) for side, other in ((a, b), (b, a)) for x in side) / 2
-    )
+    information = sum(own(x) - min(given(x, y) for y in other) for side, other in ((a, b), (b, a)) for x in side) / 2
     table = np.array([[len(x & y) for y in b] for x in a])
     weights = table**2 / np.outer(list(map(len, a)), list(map(len, b)))
     return (
@@ -112,10 +103,7 @@ def direct_set_scores(a, b):
 @pytest.mark.parametrize("seed", range(12))
 def test_set_scores_equal_their_definitions(seed):
     rng = np.random.default_rng(seed)
-    a, b = (
-        [set(rng.choice(60, rng.choice([1, 3, 8, 40]), replace=False).tolist()) for _ in range(k)]
-        for k in (7, 5)
-    )
+    a, b = ([set(rng.choice(60, rng.choice([1, 3, 8, 40]), replace=False).tolist()) for _ in range(k)] for k in (7, 5))
     result = mt.compare(a, b, overlapping=True, rng=1)
     assert (result.omega, result.onmi, result.mmr, result.accuracy) == pytest.approx(direct_set_scores(a, b))
 

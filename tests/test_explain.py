@@ -66,9 +66,7 @@ def test_the_dirichlet_code_equals_the_formula():
     table, totals, lg = [{0: 39, 1: 1}, {1: 40}], {0: 39, 1: 41}, math.lgamma
     dirichlet = min(
         sum(
-            lg(a + 40)
-            - lg(a)
-            - sum(lg(a * totals[r] / 80 + t) - lg(a * totals[r] / 80) for r, t in row.items())
+            lg(a + 40) - lg(a) - sum(lg(a * totals[r] / 80 + t) - lg(a * totals[r] / 80) for r, t in row.items())
             for row in table
         )
         for a in (2.0**power for power in range(-8, 16))
@@ -105,10 +103,7 @@ def test_labels_from_degree_are_called_so():
     network = mt.synthetic.planted_partition(
         0.75, n_nodes=500, mean_degree=20, degree_corrected=True, exponent=2, rng=1
     ).network
-    assert (
-        mt.explain(network, mt.synthetic.from_degree(network, noise=0.3, rng=2), **QUICK).verdict
-        == "degree-only"
-    )
+    assert mt.explain(network, mt.synthetic.from_degree(network, noise=0.3, rng=2), **QUICK).verdict == "degree-only"
 
 
 def test_cliques_of_different_sizes_are_untestable():

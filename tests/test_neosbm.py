@@ -46,9 +46,7 @@ def test_the_path_equals_exhaustive_search(seed, model):
         np.array(exhaustive_path(network, labels, model))
     )
     for step, value in enumerate(result.table["log_likelihood"]):
-        assert -direct_entropy(network, result.partition(step).to_numpy(dtype=str), model) == pytest.approx(
-            value
-        )
+        assert -direct_entropy(network, result.partition(step).to_numpy(dtype=str), model) == pytest.approx(value)
 
 
 @pytest.mark.parametrize("model", ["dc", "bernoulli"])

@@ -88,9 +88,7 @@ def test_a_result_is_saved_and_loaded_whole(results, name, tmp_path):
     assert loaded.plot(ax=ax) is ax
 
 
-@pytest.mark.parametrize(
-    "path", sorted(SAVED.glob("*/*.json")), ids=lambda path: f"{path.parent.name}/{path.stem}"
-)
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.json")), ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_results_of_every_format_version_still_open(path):
     """These files were saved by released versions. Never write them again."""
     loaded, saved = mt.load(path), json.loads(path.read_text())
@@ -128,9 +126,7 @@ def test_users_text_stays_text(verb, tmp_path):
     for path in tmp_path.glob("*.tsv"):
         cells = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False).to_numpy().ravel()
         assert not any(cell.startswith("=") or "\x1b" in cell for cell in cells)
-    drawn = "".join(
-        text for path in tmp_path.glob("*.svg") for text in ElementTree.parse(path).getroot().itertext()
-    )
+    drawn = "".join(text for path in tmp_path.glob("*.svg") for text in ElementTree.parse(path).getroot().itertext())
     assert verb is mt.neosbm or HOSTILE[1] in drawn
     assert set(mt.load(tmp_path).nodes["node"]) <= set(ids)
 

@@ -21,9 +21,7 @@ def test_lazega(public, name, model, null):
     attributes = public / "lazega/attributes.tsv"
     network = mt.read_network(public / f"lazega/{name}.edges.tsv", nodes=attributes)
     assert network.n_nodes == 71
-    for annotation, expected in zip(
-        mt.read_annotations(attributes).values(), LAZEGA[name, model, null], strict=True
-    ):
+    for annotation, expected in zip(mt.read_annotations(attributes).values(), LAZEGA[name, model, null], strict=True):
         pvalue = mt.bestest(network, annotation, model=model, null=null, n_resamples=100_000, rng=1).pvalue
         # Four standard errors of the difference between two such estimates.
         assert pvalue == pytest.approx(expected, abs=4 * np.sqrt(2 * expected / 100_000))
@@ -40,9 +38,7 @@ def test_lazega(public, name, model, null):
 def test_complexes(public, name, sizes, null, chance, labels, plain, aware):
     result = mt.explain(public / f"yeast/{name}.txt", public / "yeast/CYC2008_complex.tab", rng=1)
     assert ((result.n_labelled, result.n_groups), round(result.lengths.null)) == (sizes, null)
-    assert (result.lengths.chance, result.lengths.labels) == pytest.approx(
-        (chance, labels), abs=max(200, labels / 600)
-    )
+    assert (result.lengths.chance, result.lengths.labels) == pytest.approx((chance, labels), abs=max(200, labels / 600))
     assert result.lengths.plain <= plain
     assert result.lengths.aware <= aware
     assert result.verdict == "explains" or "biogrid" in name

@@ -134,9 +134,7 @@ def test_ids_match_in_tiers(go, write):
         "E2": ("", "ambiguous"),
         "other": ("", "unmatched"),
     }
-    annotation = go(id_map=write("ensembl,accession\nc,IDNOTCH|X\nE2,IDA\nE2,IDC\n", "ids.csv"))[
-        "cellular_component"
-    ]
+    annotation = go(id_map=write("ensembl,accession\nc,IDNOTCH|X\nE2,IDA\nE2,IDC\n", "ids.csv"))["cellular_component"]
     table = mt.match(path_through(*expected), annotation)
     assert {row.node: (row.entry, row.matched_by) for row in table.itertuples()} == expected
 
@@ -149,9 +147,7 @@ def test_strings_aliases(write):
         ("1.C", "P3", "SGD_SYNONYM"),
     ]
     aliases = write(tsv(("#string_protein_id", "alias", "source"), *rows))
-    table = mt.match(
-        path_through("A", "1.B", "C"), {"P1": "x", "P2": "x", "P3": "y"}, id_map=aliases
-    ).set_index("node")
+    table = mt.match(path_through("A", "1.B", "C"), {"P1": "x", "P2": "x", "P3": "y"}, id_map=aliases).set_index("node")
     assert table["entry"].to_dict() == {"1.B": "P3", "A": "P1", "C": ""}
 
 

@@ -26,9 +26,7 @@ def test_each_format_is_recognised_and_read(write, name):
     network = mt.read_network(write(NETWORKS[name]))
     assert (network.provenance.filters["format"], edge_set(network)) == (name, {AB, BC})
     if name not in ("sif", "biogrid"):
-        assert edge_set(mt.read_network(write(NETWORKS[name]), min_score=2 if name == "matrix" else 0.9)) == {
-            AB
-        }
+        assert edge_set(mt.read_network(write(NETWORKS[name]), min_score=2 if name == "matrix" else 0.9)) == {AB}
 
 
 @pytest.mark.parametrize("name", ["graphml", "gml", "pajek"])
@@ -88,6 +86,17 @@ def test_a_table_as_people_save_it(write, form, header, n_filler):
     assert network.provenance.counts["rows outside the score filter dropped"] == 1 + n_filler
 
 
+@pytest.mark.parametrize("name", ["string", "biogrid", "matrix", "edges"])
+def test_a_title_may_stand_above_any_header(write, name):
+    assert edge_set(mt.read_network(write("Supplementary table 2\n\n" + NETWORKS[name]))) == {AB, BC}
+
+
+def test_look_alike_ids(write):
+    assert mt.read_network(write("Zo\u00eb\tx\u00a0y\nZoe\u0308\tx y\n")).n_edges == 1
+    assert "2, 2.0, A, a" in mt.read_network(write("A,2\na,2.0\nA,a\n")).provenance.notes[0]
+    assert edge_set(mt.read_network(write(",c,a,b\nA,0,0,1\nB,1,1,0\nC,0,0,1\n"))) == {AB, BC}
+
+
 def test_blocks_join_with_true_line_numbers(write, monkeypatch):
     monkeypatch.setattr(source, "_BLOCK_BYTES", 60_000)
     lines = [f"protein{i}x\tprotein{i + 1}x\n" for i in range(20_000)]
@@ -104,9 +113,7 @@ def test_what_is_removed_is_counted(write):
 
 def test_the_users_own_columns(write):
     path = write("run,Hook,Fish,FDR,count\nr1,A,B,0.01,5\nr1,B,C,0.3,9\n")
-    assert edge_set(mt.read_network(path, columns=("hook", "fish"), score_column="fdr", max_score=0.05)) == {
-        AB
-    }
+    assert edge_set(mt.read_network(path, columns=("hook", "fish"), score_column="fdr", max_score=0.05)) == {AB}
     with pytest.raises(mt.InputError, match="FDR, count"):
         mt.read_network(path, columns=(2, 3), min_score=1)
 
@@ -129,7 +136,8 @@ def test_excel_dates_are_reported_and_whole_numbers_stay_whole(write):
 
 def test_string_scores_and_channels(write):
     path = write(
-        "protein1 protein2 experimental database combined_score\n1.A 1.B 600 600 833\n1.B 1.C 0 700 700\n1.B 1.A 600 600 833\n"
+        "protein1 protein2 experimental database combined_score\n1.A 1.B 600 600 833\n1.B 1.C 0 700 "
+        "700\n1.B 1.A 600 600 833\n"
     )
     assert [mt.read_network(path, min_score=score).n_edges for score in (700, 0.7, 701, 0.701)] == [
         2,
@@ -209,9 +217,7 @@ def test_networks_in_memory():
         igraph.Graph(pairs, vertex_attrs={"club": clubs}),
         other,
     ]
-    frame = pd.DataFrame(pairs, columns=["source", "target"]).assign(weight=1.0)[
-        ["weight", "target", "source"]
-    ]
+    frame = pd.DataFrame(pairs, columns=["source", "target"]).assign(weight=1.0)[["weight", "target", "source"]]
     bare = [
         pairs,
         np.array(pairs),

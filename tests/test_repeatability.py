@@ -37,10 +37,7 @@ def test_one_seed_gives_one_result_for_any_workers_and_row_order(problem, expect
     pairs = rng.permutation(np.array(network.nodes)[network.edges])[:, ::-1]
     isolates = [node for node, degree in zip(network.nodes, network.degrees, strict=True) if not degree]
     reordered = mt.Network.from_edges(pairs, isolates, name=network.name)
-    assert (
-        VERBS[name](reordered, labels.sample(frac=1, random_state=1), rng=0, n_jobs=2).to_dict()
-        == expected[name]
-    )
+    assert VERBS[name](reordered, labels.sample(frac=1, random_state=1), rng=0, n_jobs=2).to_dict() == expected[name]
 
 
 def test_the_order_of_declared_nodes_does_not_matter(karate):

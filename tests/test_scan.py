@@ -26,9 +26,7 @@ def test_columns_equal_exact_enumeration(seed):
             if sorted(network.degrees[list(nodes)]) == profile
         ]
     )
-    rows = [
-        mt.scan(network, mt.Annotation.from_sets({"t": members}), rng=run).table.iloc[0] for run in range(40)
-    ]
+    rows = [mt.scan(network, mt.Annotation.from_sets({"t": members}), rng=run).table.iloc[0] for run in range(40)]
     row = rows[0]
     assert (row["size"], row["edges"]) == (4, internal_edges(network, members))
     assert row["expected"] == pytest.approx(counts.mean())
@@ -39,9 +37,7 @@ def test_columns_equal_exact_enumeration(seed):
     if len(counts) > 1:
         # Each run stops at its tenth exceedance, so the runs together estimate the exact tail.
         assert all(one["pvalue"] == 10 / one["shuffles"] for one in rows)
-        assert 400 / sum(one["shuffles"] for one in rows) == pytest.approx(
-            np.mean(counts >= row["edges"]), rel=0.2
-        )
+        assert 400 / sum(one["shuffles"] for one in rows) == pytest.approx(np.mean(counts >= row["edges"]), rel=0.2)
 
 
 def test_saving_is_graph_tools_two_block_likelihood(ppi):
@@ -49,9 +45,7 @@ def test_saving_is_graph_tools_two_block_likelihood(ppi):
     row = mt.scan(network, complexes, rng=1).table.iloc[0]
     blocks = np.isin(network.nodes, row["members"]).astype(int)
     with seeded_graph(network.edges, network.n_nodes, 1) as graph:
-        one, two = (
-            graph_tool().inference.BlockState(graph, b=b).entropy(dl=False) for b in (blocks * 0, blocks)
-        )
+        one, two = (graph_tool().inference.BlockState(graph, b=b).entropy(dl=False) for b in (blocks * 0, blocks))
     assert row["saving"] == pytest.approx(one - two - np.log(network.degrees @ blocks // 2 + 1))
 
 
@@ -127,9 +121,7 @@ def test_a_planted_term_is_found_among_ten_thousand():
     rng = np.random.default_rng(1)
     planted = [pair for pair in itertools.combinations(range(20), 2) if rng.random() < 0.15]
     network = mt.Network.from_edges(planted + rng.integers(3000, size=(12_000, 2)).tolist(), range(3000))
-    sets = {f"null {term}": rng.choice(3000, 20, replace=False) for term in range(10_000)} | {
-        "planted": range(20)
-    }
+    sets = {f"null {term}": rng.choice(3000, 20, replace=False) for term in range(10_000)} | {"planted": range(20)}
     table = mt.scan(network, mt.Annotation.from_sets(sets), rng=1).table
     assert list(table["term"][table["qvalue"] <= 0.05]) == ["planted"]
     assert table["shuffles"][0] > 200_000

@@ -107,8 +107,7 @@ def test_benchmark_scores_every_detector_and_a_users_own():
         lambda network: np.arange(network.n_nodes) // 64,
     ]
     first, again = (
-        mt.benchmark("gn", mu=[0.05, 0.75], methods=methods, repeats=1, rng=1, n_jobs=1).table
-        for _ in range(2)
+        mt.benchmark("gn", mu=[0.05, 0.75], methods=methods, repeats=1, rng=1, n_jobs=1).table for _ in range(2)
     )
     scores = first.pivot_table(index="method", columns="mu", values="ami")
     assert (scores[0.05].drop("<lambda>") > 0.8).all()

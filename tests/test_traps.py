@@ -16,8 +16,7 @@ def test_many_groups_need_the_nested_model():
     inside = [(u, v) for u, v in itertools.combinations(range(600), 2) if groups[u] == groups[v]]
     network = mt.Network.from_edges([(u, v) for u, v in inside if u >= 200 or rng.random() < 0.5])
     nested, flat = (
-        mt.explain(network, groups, nested=flag, effort="quick", n_resamples=99, rng=1)
-        for flag in (True, False)
+        mt.explain(network, groups, nested=flag, effort="quick", n_resamples=99, rng=1) for flag in (True, False)
     )
     assert flat.lengths.labels > flat.lengths.null
     assert nested.lengths.labels < nested.lengths.null - 1000
@@ -64,9 +63,7 @@ def test_one_fit_is_not_trusted(data):
 def test_clusters_of_a_random_network_are_judged_on_lengths():
     network = mt.synthetic.planted_partition(0.75, n_nodes=400, mean_degree=5, rng=1).network
     clusters = detect("louvain", network, 1)
-    naive, derived = (
-        mt.explain(network, clusters, derived=flag, effort="quick", rng=1) for flag in (False, True)
-    )
+    naive, derived = (mt.explain(network, clusters, derived=flag, effort="quick", rng=1) for flag in (False, True))
     assert naive.pvalue == 1e-4
     assert "without looking at these edges" in " ".join(str(naive).split())
     assert (derived.verdict, derived.pvalue, derived.saving, derived.explained) == ("unrelated", None, 0, 0)

@@ -131,8 +131,7 @@ def _score(
         row = {"method": name, "mu": mu, "realised_mu": planted.realised_mu, "repeat": repeat}
         row |= {key: getattr(scores, key) for key in ("ami", "ari", "nmi", "vi")}
         rows.append(
-            row
-            | {"n_groups_planted": scores.n_groups_a, "n_groups_found": scores.n_groups_b, "seconds": seconds}
+            row | {"n_groups_planted": scores.n_groups_a, "n_groups_found": scores.n_groups_b, "seconds": seconds}
         )
     return rows
 
@@ -164,7 +163,10 @@ class BenchmarkResult(Result):
         best, repeats = self.headline(), plural(self.options["repeats"], "network")
         means = self.table.pivot_table(index="mu", columns="method", values="ami", sort=False).round(2)
         means.insert(0, "realised_mu", self.table.groupby("mu")["realised_mu"].mean(), allow_duplicates=True)
-        lead = f"The highest mean AMI with the planted groups, over all mixings, is {score(best['mean_ami'])}, by {best['best_method']}."
+        lead = (
+            f"The highest mean AMI with the planted groups, over all mixings, is {score(best['mean_ami'])}, "
+            f"by {best['best_method']}."
+        )
         limit = (
             ""
             if self.threshold is None
@@ -185,18 +187,14 @@ class BenchmarkResult(Result):
         table = self.table.assign(x=self.table.groupby("mu")["realised_mu"].transform("mean"))
         mark = None if self.threshold is None else (self.threshold, "detectability threshold")
         xlabel = "realised mixing (share of edges between groups)"
-        return {
-            "scores": charts.curves(table, "x", "ami", "method", xlabel, "AMI with the planted groups", mark)
-        }
+        return {"scores": charts.curves(table, "x", "ami", "method", xlabel, "AMI with the planted groups", mark)}
 
     def method_sentences(self) -> list[str]:
         options = self.options
-        kind = (
-            _GENERATORS[options["generator"]][2]
-            if options["generator"] in _GENERATORS
-            else "generated networks"
-        )
+        kind = _GENERATORS[options["generator"]][2] if options["generator"] in _GENERATORS else "generated networks"
         return [
-            f"The detectors ({', '.join(options['methods'])}) were run on {options['repeats']} {kind} at each mixing of "
-            f"{', '.join(map(str, options['mu']))}, and scored against the planted groups by adjusted mutual information (Vinh et al. 2010)."
+            f"The detectors ({', '.join(options['methods'])}) were run on {options['repeats']} "
+            f"{kind} at each mixing of "
+            f"{', '.join(map(str, options['mu']))}, and scored against the planted groups by adjusted mutual "
+            "information (Vinh et al. 2010)."
         ]

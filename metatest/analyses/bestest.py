@@ -24,9 +24,7 @@ MODEL_NAMES = {
     "poisson": "Poisson",
     "bernoulli": "Bernoulli",
 }
-OVERLAP_RULE = (
-    "Where terms overlapped, each node took its smallest term with at least two members in the network."
-)
+OVERLAP_RULE = "Where terms overlapped, each node took its smallest term with at least two members in the network."
 
 
 def bestest(
@@ -63,9 +61,7 @@ def bestest(
         given = condition.name
         record["provenance"] = data.labels.provenance.copy()
         record["provenance"].files.update(condition.provenance.files)
-        record["provenance"].count(
-            f"nodes without a label in {given} shuffled as one group", np.sum(keys[-1] < 0)
-        )
+        record["provenance"].count(f"nodes without a label in {given} shuffled as one group", np.sum(keys[-1] < 0))
     strata = stratify(data.labels.labelled, *keys)
     test = shuffle_test(data.network.edges, data.labels.codes, strata, model, n_resamples, seed, n_jobs)
     n_movable, log_outcomes = freedom(data.labels.codes, strata)
@@ -112,9 +108,7 @@ def pvalue_fact(label: str, pvalue: float, z: float | None, n_resamples: int, ho
     )
 
 
-def coverage_facts(
-    coverage: float, n_labelled: int, n_groups: int, n_movable: int | None = None
-) -> list[Fact]:
+def coverage_facts(coverage: float, n_labelled: int, n_groups: int, n_movable: int | None = None) -> list[Fact]:
     facts = [
         Fact(
             "coverage",
@@ -167,9 +161,7 @@ class BestestResult(Result):
 
     def _shuffle(self) -> str:
         among = "nodes of equal degree" if self.options["null"] == "degree" else "all labelled nodes"
-        return f"among {among}" + (
-            f", within the groups of {self.options['given']}" if self.options["given"] else ""
-        )
+        return f"among {among}" + (f", within the groups of {self.options['given']}" if self.options["given"] else "")
 
     def summary(self) -> Summary:
         n_resamples = self.options["n_resamples"]
@@ -177,11 +169,20 @@ class BestestResult(Result):
         if not self.testable:
             lead = f"{self.annotation} cannot be tested: shuffling {self._shuffle()} gives too few different outcomes."
         elif 1 / (n_resamples + 1) > self.options["alpha"]:
-            lead = f"{n_resamples} shuffles are too few to show whether {self.annotation} is related to the edges ({shown})."
+            lead = (
+                f"{n_resamples} shuffles are too few to show whether {self.annotation} is related to "
+                f"the edges ({shown})."
+            )
         elif self.pvalue <= self.options["alpha"]:
-            lead = f"{self.annotation} is related to the edges: it fits them better than labels shuffled {self._shuffle()} ({shown})."
+            lead = (
+                f"{self.annotation} is related to the edges: it fits them better than labels shuffled "
+                f"{self._shuffle()} ({shown})."
+            )
         else:
-            lead = f"There is no evidence that {self.annotation} fits the edges better than labels shuffled {self._shuffle()} ({shown})."
+            lead = (
+                f"There is no evidence that {self.annotation} fits the edges better than labels shuffled "
+                f"{self._shuffle()} ({shown})."
+            )
         facts = [
             pvalue_fact("p-value", self.pvalue, self.z, n_resamples, f"shuffles {self._shuffle()}"),
             Fact(
@@ -192,13 +193,9 @@ class BestestResult(Result):
             Fact("shuffled", number(self.null_distribution.mean()), "its mean over the shuffles"),
             *coverage_facts(self.coverage, self.n_labelled, self.n_groups, self.n_movable),
         ]
-        caution = "A free shuffle also rewards labels that merely follow degree." * (
-            self.options["null"] == "free"
-        )
+        caution = "A free shuffle also rewards labels that merely follow degree." * (self.options["null"] == "free")
         title = f"Is {self.annotation} related to {self.network_name}?"
-        return Summary(
-            title, lead, [Section("Shuffle test", facts=facts), self.input_section(caution, ASSUMPTION)]
-        )
+        return Summary(title, lead, [Section("Shuffle test", facts=facts), self.input_section(caution, ASSUMPTION)])
 
     def charts(self) -> dict[str, Chart]:
         shown = show_pvalue(self.pvalue, self.options["n_resamples"])
@@ -208,6 +205,8 @@ class BestestResult(Result):
         return [
             OVERLAP_RULE,
             unlabelled_sentence(self.options["unlabelled"]),
-            f"The entropy of the {MODEL_NAMES[self.options['model']]} stochastic block model under the labels was compared "
-            f"with that under {self.options['n_resamples']:,} shuffles of the labels {self._shuffle()} (Peel et al. 2017).",
+            f"The entropy of the {MODEL_NAMES[self.options['model']]} stochastic block model under "
+            "the labels was compared "
+            f"with that under {self.options['n_resamples']:,} shuffles of the labels "
+            f"{self._shuffle()} (Peel et al. 2017).",
         ]

@@ -76,13 +76,9 @@ def _aligned_already(a: Any, b: Any) -> bool:
         if any(len(one) and is_collection(one[0]) for one in (a, b)):
             return False
         if len(a) != len(b):
-            raise InputError(
-                f"The partitions have {len(a):,} and {len(b):,} labels. Give each label its node's id."
-            )
+            raise InputError(f"The partitions have {len(a):,} and {len(b):,} labels. Give each label its node's id.")
         return True
-    series = all(
-        hasattr(one, "factorize") and hasattr(one, "index") and one.dtype != object for one in (a, b)
-    )
+    series = all(hasattr(one, "factorize") and hasattr(one, "index") and one.dtype != object for one in (a, b))
     return bool(series and a.index.equals(b.index) and a.index.is_unique)
 
 
@@ -115,9 +111,7 @@ def _compare_partitions(
     return Comparison(
         **vars(table.scores(normalisation)),
         names=names,
-        contingency=pd.DataFrame(
-            {"a": titles[0][table.rows], "b": titles[1][table.columns], "nodes": table.counts}
-        ),
+        contingency=pd.DataFrame({"a": titles[0][table.rows], "b": titles[1][table.columns], "nodes": table.counts}),
         provenance=provenance,
         options={"normalisation": normalisation},
     )
@@ -137,9 +131,7 @@ def _compare_sets(
     a, b = (side.matrix[nodes] for side in sides)
     seeds = [None, *(derive(seed, "sets", number) for number in range(n_resamples))]
     tasks = [partial(_shuffled_scores, a, b, own) for own in seeds]
-    observed, *null = run_tasks(
-        "Shuffling sets", tasks, n_jobs=n_jobs, prefer="threads", small=a.nnz + b.nnz < 5000
-    )
+    observed, *null = run_tasks("Shuffling sets", tasks, n_jobs=n_jobs, prefer="threads", small=a.nnz + b.nnz < 5000)
     scores: dict[str, Any] = dict(zip(SET_SCORES, observed, strict=True))
     return SetComparison(
         **scores,
@@ -214,16 +206,17 @@ class Comparison(Result, Agreement):
 
     def charts(self) -> dict[str, Chart]:
         return (
-            {}
-            if self.contingency is None
-            else {"contingency": partitions.contingency(self.contingency, *self.names)}
+            {} if self.contingency is None else {"contingency": partitions.contingency(self.contingency, *self.names)}
         )
 
     def method_sentences(self) -> list[str]:
         return [
-            f"The partitions {' and '.join(self.names)} ({self.n_groups_a:,} and {self.n_groups_b:,} groups on {self.n_nodes:,} "
-            "shared nodes) were compared by the adjusted Rand index (Hubert and Arabie 1985), adjusted mutual information "
-            f"with {self.normalisation} normalisation (Vinh et al. 2010), and reduced mutual information (Jerdee et al. 2024)."
+            f"The partitions {' and '.join(self.names)} ({self.n_groups_a:,} and {self.n_groups_b:,} "
+            f"groups on {self.n_nodes:,} "
+            "shared nodes) were compared by the adjusted Rand index (Hubert and Arabie 1985), "
+            "adjusted mutual information "
+            f"with {self.normalisation} normalisation (Vinh et al. 2010), and reduced mutual "
+            "information (Jerdee et al. 2024)."
         ]
 
 
@@ -253,10 +246,7 @@ class SetComparison(Result):
     n_groups_b: int
 
     def headline(self) -> dict[str, Any]:
-        row = {
-            name: getattr(self, name)
-            for name in (*_SET_SCORES, "n_nodes", "n_shared", "n_groups_a", "n_groups_b")
-        }
+        row = {name: getattr(self, name) for name in (*_SET_SCORES, "n_nodes", "n_shared", "n_groups_a", "n_groups_b")}
         return row | {f"{name}_chance": value for name, value in self.chance.items()}
 
     def summary(self) -> Summary:
@@ -273,9 +263,7 @@ class SetComparison(Result):
             f"{a}, the reference, has {plural(self.n_groups_a, 'set')}, and {b} has {self.n_groups_b:,}. "
             f"They cover {plural(self.n_nodes, 'node')}, and share {self.n_shared:,}."
         )
-        return Summary(
-            f"Do {a} and {b} agree?", lead, [Section("Agreement", facts=facts), self.input_section(sizes)]
-        )
+        return Summary(f"Do {a} and {b} agree?", lead, [Section("Agreement", facts=facts), self.input_section(sizes)])
 
     def charts(self) -> dict[str, Chart]:
         return {
@@ -286,8 +274,10 @@ class SetComparison(Result):
 
     def method_sentences(self) -> list[str]:
         return [
-            f"The sets of {self.names[1]} were compared with those of {self.names[0]}, over the {self.n_nodes:,} nodes in either, "
-            "by the Omega index (Collins and Dent 1988), overlapping normalised mutual information (McDaid et al. 2011), and "
+            f"The sets of {self.names[1]} were compared with those of {self.names[0]}, over the "
+            f"{self.n_nodes:,} nodes in either, "
+            "by the Omega index (Collins and Dent 1988), overlapping normalised mutual information "
+            "(McDaid et al. 2011), and "
             f"the maximum matching ratio and accuracy (Nepusz et al. 2012). Chance levels are means over "
             f"{self.options['n_resamples']:,} shuffles of the nodes of {self.names[1]}."
         ]

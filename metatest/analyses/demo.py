@@ -38,15 +38,16 @@ def demo(seed: int) -> tuple[Summary, Result]:
     try:
         result = explain(network, "faction", rng=seed)
     except MissingDependencyError as error:
-        missing = Section(
-            "Not run: the description lengths, the fitted blocks and the neoSBM path", [str(error)]
-        )
+        missing = Section("Not run: the description lengths, the fitted blocks and the neoSBM path", [str(error)])
         return Summary("The karate club", setting, [*sections, missing]), test
     lengths = [
         Fact("null", number(result.lengths.null), "nats to describe the network with no structure"),
         Fact("labels", number(result.lengths.labels), "with the factions as its blocks"),
     ]
-    moral = "Low agreement with a detected partition does not make the labels wrong: labels are a hypothesis, not ground truth."
+    moral = (
+        "Low agreement with a detected partition does not make the labels wrong: labels are a "
+        "hypothesis, not ground truth."
+    )
     sections += [
         Section("2. Do they explain them?", [result.reason], lengths),
         Section("3. Would a block model have found them?", list(_detected(network, seed))),
@@ -68,11 +69,17 @@ def _detected(network: Network, seed: int) -> Iterator[str]:
         else:
             top = found.nodes.groupby("block")["degree"].mean().idxmax()
             leaders = ", ".join(found.partition.index[found.partition == top])
-            yield f"The {name} model finds {found.n_blocks} blocks: the leaders ({leaders}) and their followers (AMI: {ami})."
+            yield (
+                f"The {name} model finds {found.n_blocks} blocks: the leaders ({leaders}) and their "
+                f"followers (AMI: {ami})."
+            )
 
 
 def _paths(network: Network, seed: int) -> Iterator[str]:
     for name, model in (("Degree-corrected", "dc"), ("Bernoulli", "bernoulli")):
         path = neosbm(network, "faction", model=model, rng=seed).headline()
         shape = "in a jump: a different structure" if path["jumps"] else "without a jump: the same structure"
-        yield f"{name}: freeing {plural(path['freed'], 'member')} takes the log-likelihood from {path['start']:.2f} to {path['end']:.2f}, {shape}."
+        yield (
+            f"{name}: freeing {plural(path['freed'], 'member')} takes the log-likelihood from {path['start']:.2f} "
+            f"to {path['end']:.2f}, {shape}."
+        )

@@ -75,16 +75,11 @@ def rank(
     `annotations` is a dict or list of annotations, a DataFrame of label columns, or a file; by default,
     the network's node attributes. `common` keeps only the labels on nodes that all of them label.
     """
-    options = _checked(effort, degree_corrected, nested, derived, unlabelled, alpha, n_resamples) | {
-        "common": common
-    }
+    options = _checked(effort, degree_corrected, nested, derived, unlabelled, alpha, n_resamples) | {"common": common}
     seed, network, id_maps = resolve_seed(rng), as_network(network), as_id_maps(id_map)
     memberships = [joined(network, one, id_maps) for one in several_annotations(annotations, network)]
     labels = _on_shared_nodes(memberships, network) if common else [one.labels for one in memberships]
-    datasets = [
-        LabelledNetwork.of(network, one, unlabelled, own)
-        for one, own in zip(memberships, labels, strict=True)
-    ]
+    datasets = [LabelledNetwork.of(network, one, unlabelled, own) for one, own in zip(memberships, labels, strict=True)]
     if any(not np.array_equal(data.kept, datasets[0].kept) for data in datasets):
         raise InputError(
             "Dropping unlabelled nodes would leave each annotation a different network, so their lengths could "
@@ -125,12 +120,8 @@ def _on_shared_nodes(memberships: list[Membership], network: Network) -> list[La
     results = []
     for labels in (one.labels for one in memberships):
         provenance = labels.provenance.copy()
-        provenance.count(
-            "labels removed from nodes that another annotation lacks", np.sum(labels.labelled & ~shared)
-        )
-        results.append(
-            replace(labels, codes=np.where(shared, labels.codes, UNLABELLED), provenance=provenance)
-        )
+        provenance.count("labels removed from nodes that another annotation lacks", np.sum(labels.labelled & ~shared))
+        results.append(replace(labels, codes=np.where(shared, labels.codes, UNLABELLED), provenance=provenance))
     return results
 
 
@@ -142,8 +133,7 @@ def _explain_all(
     for data in datasets:
         strata = stratify(data.labels.labelled, network.degrees)
         shuffles = [
-            shuffled(data.labels.codes, strata, derive(seed, "chance labels", n))
-            for n in range(effort.shuffles)
+            shuffled(data.labels.codes, strata, derive(seed, "chance labels", n)) for n in range(effort.shuffles)
         ]
         hypotheses.append(Hypothesis(data.labels.codes, shuffles, options["derived"]))
     model = Model(options["degree_corrected"], options["nested"])

@@ -93,9 +93,7 @@ class Explanation(Result):
                 ),
             ),
             self.input_section(
-                ""
-                if derived
-                else f"{ASSUMPTION} If they are clusters of this network, use derived=True (--derived)."
+                "" if derived else f"{ASSUMPTION} If they are clusters of this network, use derived=True (--derived)."
             ),
         ]
         return Summary(f"Does {self.annotation} explain {self.network_name}?", self.reason, sections)
@@ -161,9 +159,7 @@ class Explanation(Result):
             )
             return Section(heading, [text])
         low = self.agreement.ami < 0.5 and self.verdict in ("explains", "partial")
-        caution = [
-            "Low agreement does not make the labels wrong: a network can have several good partitions."
-        ] * low
+        caution = ["Low agreement does not make the labels wrong: a network can have several good partitions."] * low
         return Section(heading, caution, agreement_facts(self.agreement, "label", "block"))
 
     def charts(self) -> dict[str, Chart]:
@@ -174,11 +170,7 @@ class Explanation(Result):
             "plain: fit without labels",
             "aware: fit with labels",
         )
-        found = {
-            "lengths": charts.lengths(
-                dict(zip(titles, vars(self.lengths).values(), strict=True)), titles[2::2]
-            )
-        }
+        found = {"lengths": charts.lengths(dict(zip(titles, vars(self.lengths).values(), strict=True)), titles[2::2])}
         if self.null_distribution is not None and self.statistic is not None and self.pvalue is not None:
             shown = show_pvalue(self.pvalue, self.options["n_resamples"])
             found["null"] = charts.null_distribution(self.null_distribution, self.statistic, shown)
@@ -187,19 +179,19 @@ class Explanation(Result):
     def method_sentences(self) -> list[str]:
         if self.options["derived"]:
             test = [
-                "As the labels were derived from the edges, they paid for their partition and were judged on lengths alone."
+                "As the labels were derived from the edges, they paid for their partition and were "
+                "judged on lengths alone."
             ]
         else:
             test = [
                 "The labels were taken as given, at no partition cost.",
                 AWARE_SENTENCE,
                 "Significance came from the entropy of the degree-corrected block model (Karrer and Newman 2011) under "
-                f"{self.options['n_resamples']:,} shuffles of the labels among nodes of equal degree, after Peel et al. 2017, "
+                f"{self.options['n_resamples']:,} shuffles of the labels among nodes of equal degree, "
+                "after Peel et al. 2017, "
                 f"at alpha = {self.options['alpha']:g}.",
             ]
-        agreement = (
-            "Agreement with the fitted blocks was measured by adjusted mutual information (Vinh et al. 2010)."
-        )
+        agreement = "Agreement with the fitted blocks was measured by adjusted mutual information (Vinh et al. 2010)."
         return [
             OVERLAP_RULE,
             unlabelled_sentence(self.options["unlabelled"]),
@@ -239,14 +231,10 @@ class Ranking(Results):
         related = [one for one in self.results if one.verdict in ("explains", "partial")]
         lead = f"None of the {len(self)} annotations is shown to explain this network."
         if related:
-            lead = related[0].reason + f" It ranks first of {len(self)}." * (
-                related[0] is best and len(self) > 1
-            )
+            lead = related[0].reason + f" It ranks first of {len(self)}." * (related[0] is best and len(self) > 1)
         remarks = ["Sorted by gain: the nats saved against shuffled labels."]
         if others and best.gain - others[0].gain <= 2 * np.hypot(best.noise, others[0].noise):
-            remarks.append(
-                "The first two differ by less than the search noise, so their order is not settled."
-            )
+            remarks.append("The first two differ by less than the search noise, so their order is not settled.")
         if np.ptp([one.coverage for one in self.results]) > 0.05:
             remarks.append(
                 "Coverage differs, and can decide the order. To compare on shared nodes, use common=True (--common)."
@@ -277,8 +265,7 @@ class Ranking(Results):
 
     def _joint_sentences(self) -> list[str]:
         return [
-            "Only labels on nodes that every annotation labelled were used."
-            * self.results[0].options["common"],
+            "Only labels on nodes that every annotation labelled were used." * self.results[0].options["common"],
             "Annotations were ranked by the nats saved against shuffled labels, and their p-values adjusted for the "
             "false discovery rate (Benjamini and Hochberg 1995).",
         ]

@@ -38,20 +38,12 @@ def fit(
     `effort` is "quick", "normal" or "thorough".
     """
     budget, seed, network = check_effort(effort), resolve_seed(rng), as_network(network)
-    data = (
-        None
-        if annotation is None
-        else LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
-    )
+    data = None if annotation is None else LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
     analysed = data.network if data else network.canonical
     hypotheses = [Hypothesis(data.labels.codes)] if data else []
-    fits = fit_all(
-        analysed.edges, analysed.n_nodes, hypotheses, Model(degree_corrected, nested), budget, seed, n_jobs
-    )
+    fits = fit_all(analysed.edges, analysed.n_nodes, hypotheses, Model(degree_corrected, nested), budget, seed, n_jobs)
     best, length = (
-        (fits.annotations[0].aware_fit, fits.annotations[0].aware)
-        if data
-        else (fits.plain, fits.plain.length)
+        (fits.annotations[0].aware_fit, fits.annotations[0].aware) if data else (fits.plain, fits.plain.length)
     )
     columns = hierarchy_columns(best)
     return Fit(
@@ -91,7 +83,10 @@ def hierarchy_columns(candidate: Candidate) -> dict[str, Ints]:
 
 
 def model_name(options: Mapping[str, Any]) -> str:
-    return f"{'nested' if options['nested'] else 'flat'}, {'degree-corrected' if options['degree_corrected'] else 'uncorrected'}"
+    return (
+        f"{'nested' if options['nested'] else 'flat'}, "
+        f"{'degree-corrected' if options['degree_corrected'] else 'uncorrected'}"
+    )
 
 
 def search_sentence(options: Mapping[str, Any]) -> str:
@@ -166,18 +161,22 @@ class Fit(Result):
             f" that knows {self.annotation}" if self.annotation else ""
         )
         saved = number(self.null_length - self.description_length)
-        lead = f"The {model} finds {self.n_blocks:,} blocks in {self.network_name}, which shorten its description by {saved} nats."
+        lead = (
+            f"The {model} finds {self.n_blocks:,} blocks in {self.network_name}, which shorten its "
+            f"description by {saved} nats."
+        )
         if self.n_blocks == 1:
-            lead = f"The {model} finds no blocks in {self.network_name}: no partition saves more than it costs to describe."
+            lead = (
+                f"The {model} finds no blocks in {self.network_name}: no partition saves more than "
+                "it costs to describe."
+            )
         facts = [
             Fact("fit", number(self.description_length), f"with {plural(self.n_blocks, 'block')}"),
             Fact("one block", number(self.null_length), "no structure at all"),
         ]
         if self.annotation:
             labels = self.nodes["label"][self.nodes["label"] != ""]
-            facts.append(
-                Fact("plain", number(self.plain_length), "the best fit found without the annotation")
-            )
+            facts.append(Fact("plain", number(self.plain_length), "the best fit found without the annotation"))
             facts += coverage_facts(len(labels) / len(self.matches), len(labels), labels.nunique())
         if len(self.restart_lengths) > 1:
             facts.append(
@@ -189,9 +188,7 @@ class Fit(Result):
             )
         members = self.nodes.sort_values("degree", ascending=False, kind="stable").groupby("block")["node"]
         blocks = members.agg(size="size", members=list).reset_index()
-        levels = [f"They nest into {', then '.join(map(str, self.levels[1:]))} groups."] * (
-            len(self.levels) > 1
-        )
+        levels = [f"They nest into {', then '.join(map(str, self.levels[1:]))} groups."] * (len(self.levels) > 1)
         sections = [
             Section("Description lengths (nats; shorter is better)", facts=facts),
             Section("Blocks (members from the best linked)", levels, table=blocks, rows=8),
@@ -202,9 +199,7 @@ class Fit(Result):
     def charts(self) -> dict[str, Chart]:
         lengths = {"one block": self.null_length, "plain fit": self.plain_length}
         lengths |= {"aware fit": self.description_length} if self.annotation else {}
-        return partition_charts(self.network, self.nodes) | {
-            "lengths": charts.lengths(lengths, list(lengths)[-1:])
-        }
+        return partition_charts(self.network, self.nodes) | {"lengths": charts.lengths(lengths, list(lengths)[-1:])}
 
     def method_sentences(self) -> list[str]:
         return [search_sentence(self.options), *([OVERLAP_RULE, AWARE_SENTENCE] if self.annotation else [])]

@@ -55,9 +55,7 @@ class LabelledNetwork:
         if len(kept) < network.n_nodes:
             analysed = replace(analysed.subnetwork(kept), provenance=network.provenance.copy())
             if not analysed.n_edges:
-                raise InputError(
-                    f"No edge joins two nodes that {membership.name} labels. Keep the unlabelled nodes."
-                )
+                raise InputError(f"No edge joins two nodes that {membership.name} labels. Keep the unlabelled nodes.")
             analysed.provenance.count("unlabelled nodes dropped", network.n_nodes - len(kept))
             analysed.provenance.count("edges of unlabelled nodes dropped", network.n_edges - analysed.n_edges)
         return cls(network, analysed, kept, membership, labels.restricted(kept))
@@ -111,9 +109,7 @@ def several_annotations(value: Any, network: Network) -> list[Annotation]:
     from metatest.io.annotations import read_annotations
 
     def expand(item: Any) -> list[Annotation]:
-        is_file = (
-            isinstance(item, str | os.PathLike) and item not in network.attributes and os.path.exists(item)
-        )
+        is_file = isinstance(item, str | os.PathLike) and item not in network.attributes and os.path.exists(item)
         return list(read_annotations(item).values()) if is_file else [as_annotation(item, network)]
 
     value = list(network.attributes) if value is None else value

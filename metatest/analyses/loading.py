@@ -23,17 +23,13 @@ def load(path: PathLike) -> Any:
         version = document["format_version"]
         if version <= FORMAT_VERSION:
             network = decode(NetworkRecord, document["network"])
-            results = [
-                replace(decode(_kind(one, Result), one), network=network) for one in document["results"]
-            ]
+            results = [replace(decode(_kind(one, Result), one), network=network) for one in document["results"]]
             kind = _kind(document, (Result, Results))
             loaded = kind(tuple(results)) if issubclass(kind, Results) else results[0]
             loaded.summary()  # a damaged file should fail here, and not later
             return loaded
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise source.error(
-            f"this is not a whole metatest result ({type(error).__name__}: {error})."
-        ) from None
+        raise source.error(f"this is not a whole metatest result ({type(error).__name__}: {error}).") from None
     raise source.error(
         f"it has format version {version}, and this metatest reads up to {FORMAT_VERSION}. Upgrade metatest."
     )

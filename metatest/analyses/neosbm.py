@@ -59,9 +59,7 @@ def neosbm(
         disputed=_disputed(data, path, model),
         suggested=_suggested(data, path[0].blocks),
         moves=_moves(data, path),
-        nodes=data.node_table(
-            start=data.labels.spell(path[0].blocks), end=data.labels.spell(path[-1].blocks)
-        ),
+        nodes=data.node_table(start=data.labels.spell(path[0].blocks), end=data.labels.spell(path[-1].blocks)),
         coverage=data.n_labelled / network.n_nodes,
         n_labelled=data.n_labelled,
         n_groups=n_groups,
@@ -135,9 +133,7 @@ def _suggested(data: LabelledNetwork, blocks: Ints) -> Frame:
             "degree": data.network.degrees[nodes],
         }
     )
-    return table[support > 0].sort_values(
-        ["edges_to_suggested", "degree"], ascending=[False, True], ignore_index=True
-    )
+    return table[support > 0].sort_values(["edges_to_suggested", "degree"], ascending=[False, True], ignore_index=True)
 
 
 def _moves(data: LabelledNetwork, path: list[Step]) -> Frame:
@@ -210,9 +206,15 @@ class NeoPath(Result):
 
     def summary(self) -> Summary:
         row = self.headline()
-        rise = f"freeing {row['freed']:,} of {plural(self.n_labelled, 'labelled node')} gains {number(row['end'] - row['start'])} nats"
+        rise = (
+            f"freeing {row['freed']:,} of {plural(self.n_labelled, 'labelled node')} gains "
+            f"{number(row['end'] - row['start'])} nats"
+        )
         if not row["freed"]:
-            lead = f"The network disputes no label of {self.annotation}: no better partition into as many groups was found."
+            lead = (
+                f"The network disputes no label of {self.annotation}: no better partition into as "
+                "many groups was found."
+            )
         elif row["jumps"]:
             lead = (
                 f"{self.annotation} marks a different structure from the network's best one: the path jumps by "
@@ -221,9 +223,7 @@ class NeoPath(Result):
         else:
             lead = f"{self.annotation} leads to the network's best partition without a jump: {rise}."
         facts = [
-            Fact(
-                "start", f"{row['start']:,.2f}", "log-likelihood with every labelled node locked to its label"
-            ),
+            Fact("start", f"{row['start']:,.2f}", "log-likelihood with every labelled node locked to its label"),
             Fact(
                 "end",
                 f"{row['end']:,.2f}",
@@ -231,9 +231,7 @@ class NeoPath(Result):
             ),
             *coverage_facts(self.coverage, self.n_labelled, self.n_groups),
         ]
-        caution = [
-            "The path does not test the labels: even random ones have one. For a verdict, use explain."
-        ]
+        caution = ["The path does not test the labels: even random ones have one. For a verdict, use explain."]
         linked = self.disputed[self.disputed["edges_to_preferred"] > 0]
         if len(linked) < len(self.disputed):
             caution.append(
@@ -247,28 +245,22 @@ class NeoPath(Result):
             ("Groups suggested for unlabelled nodes", self.suggested, 5),
         ):
             brief = [name for name in table.columns if name != "step"]
-            sections += [Section(heading, table=table, rows=most, brief=brief, columns=_COLUMNS)] * (
-                len(table) > 0
-            )
-        sections.append(
-            Section("All disputed nodes", table=self.disputed, columns=_COLUMNS, report_only=True)
-        )
+            sections += [Section(heading, table=table, rows=most, brief=brief, columns=_COLUMNS)] * (len(table) > 0)
+        sections.append(Section("All disputed nodes", table=self.disputed, columns=_COLUMNS, report_only=True))
         sections.append(Section("Steps", table=self.tables()["path"], columns=_COLUMNS, report_only=True))
         title = f"Where do {self.annotation} and {self.network_name} part ways?"
         return Summary(title, lead, [*sections, self.input_section(ASSUMPTION)])
 
     def charts(self) -> dict[str, Chart]:
-        return {
-            "path": charts.neo_path(
-                self.table["q"], self.table["log_likelihood"], self.table["jump"].tolist()
-            )
-        }
+        return {"path": charts.neo_path(self.table["q"], self.table["log_likelihood"], self.table["jump"].tolist())}
 
     def method_sentences(self) -> list[str]:
         unlabelled = "were removed" if self.options["unlabelled"] == "drop" else "were free throughout"
         return [
             OVERLAP_RULE,
-            f"The neoSBM (Peel et al. 2017) was fitted under the {MODEL_NAMES[self.options['model']]} block model, with as many "
-            f"groups as labels, by simulated annealing over a range of prices for freeing a node. Unlabelled nodes {unlabelled}.",
+            f"The neoSBM (Peel et al. 2017) was fitted under the {MODEL_NAMES[self.options['model']]} "
+            "block model, with as many "
+            "groups as labels, by simulated annealing over a range of prices for freeing a node. "
+            f"Unlabelled nodes {unlabelled}.",
             "Its path is the upper concave hull of log-likelihood against the number of freed nodes.",
         ]

@@ -49,9 +49,7 @@ class NetworkRecord:
 
 @cache
 def _installed_versions() -> dict[str, str]:
-    libraries = {
-        name: metadata.version(name) for name in ("numpy", "scipy", "numba", "pandas", "statsmodels")
-    }
+    libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "pandas", "statsmodels")}
     return {"metatest": __version__, "python": platform.python_version(), **libraries}
 
 
@@ -101,9 +99,7 @@ class Presentable:
 
     def to_json(self, *, bulk: bool = True) -> str:
         """The document that `metatest.load` reads. Without `bulk`, it leaves out the edges and the match table."""
-        results = [
-            {"kind": type(one).__name__, **encode(replace(one, network=None), bulk)} for one in self.members
-        ]
+        results = [{"kind": type(one).__name__, **encode(replace(one, network=None), bulk)} for one in self.members]
         for result in results:
             del result["network"]  # they share it, so it is written once
         network = encode(self.members[0].network, bulk)
@@ -147,9 +143,7 @@ class Presentable:
         ]
         sentences += first.method_sentences() + self._joint_sentences()
         libraries = (
-            f" and graph-tool {first.versions['graph-tool']} (Peixoto 2014)"
-            if "graph-tool" in first.versions
-            else ""
+            f" and graph-tool {first.versions['graph-tool']} (Peixoto 2014)" if "graph-tool" in first.versions else ""
         )
         seed = "" if first.seed is None else f", with random seed {first.seed}"
         sentences.append(f"The analysis used metatest {first.versions['metatest']}{libraries}{seed}.")
@@ -166,18 +160,14 @@ class Presentable:
             "Input files (SHA-256)": sorted(
                 {f"{name}: {sha}" for record in records for name, sha in record.files.items()}
             ),
-            "Software": [
-                ", ".join(f"{name} {version}" for name, version in self.members[0].versions.items())
-            ],
+            "Software": [", ".join(f"{name} {version}" for name, version in self.members[0].versions.items())],
         }
 
     def _call(self) -> str:
         first = self.members[0]
         options = {**first.options, **({} if first.seed is None else {"rng": first.seed})}
         verb = getattr(self, "verb", first.verb)
-        return (
-            f"metatest.{verb}({', '.join(['...', *(f'{key}={value!r}' for key, value in options.items())])})"
-        )
+        return f"metatest.{verb}({', '.join(['...', *(f'{key}={value!r}' for key, value in options.items())])})"
 
     def __repr__(self) -> str:
         return as_text(self.summary())
@@ -266,14 +256,8 @@ class Result(Presentable):
 
 
 def _choices(provenance: Provenance) -> list[str]:
-    shown = {
-        key: value
-        for key, value in provenance.filters.items()
-        if key not in ("format", "header") and value != []
-    }
-    values = {
-        key: ", ".join(map(str, value)) if isinstance(value, list) else value for key, value in shown.items()
-    }
+    shown = {key: value for key, value in provenance.filters.items() if key not in ("format", "header") and value != []}
+    values = {key: ", ".join(map(str, value)) if isinstance(value, list) else value for key, value in shown.items()}
     return [*provenance.releases, *(f"{key.replace('_', ' ')}: {value}" for key, value in values.items())]
 
 
@@ -299,9 +283,7 @@ class Results(Presentable):
         return iter(self.results)
 
     def __getitem__(self, key: int | str) -> Any:
-        return (
-            {one.annotation: one for one in self.results}[key] if isinstance(key, str) else self.results[key]
-        )
+        return {one.annotation: one for one in self.results}[key] if isinstance(key, str) else self.results[key]
 
     def summary(self) -> Summary:
         parts = self._parts()
@@ -309,9 +291,7 @@ class Results(Presentable):
         lead = " ".join(part.lead for part in parts[:_MOST_LEADS])
         if len(parts) > _MOST_LEADS:
             lead = f"{len(parts)} annotations were analysed, each on its own, with no correction for their number."
-        overview = Section(
-            "Overview", table=self.to_frame(), rows=len(parts), brief=list(first.headline())[:7]
-        )
+        overview = Section("Overview", table=self.to_frame(), rows=len(parts), brief=list(first.headline())[:7])
         return Summary(f"metatest {first.verb}: {first.network_name}", lead, [overview], parts)
 
     def _parts(self) -> list[Summary]:
@@ -324,8 +304,6 @@ class Results(Presentable):
             fresh = [line for line in data.text if line not in seen]
             seen.update(fresh)
             parts.append(
-                replace(
-                    summary, title=str(result.annotation), sections=[*sections, replace(data, text=fresh)]
-                )
+                replace(summary, title=str(result.annotation), sections=[*sections, replace(data, text=fresh)])
             )
         return parts

@@ -83,9 +83,7 @@ def scan(
     nodes = _node_table(network, membership, fitted)
     return ScanResult(
         table=table.sort_values("saving", ascending=False, kind="stable", ignore_index=True),
-        blocks=block_table(network, nodes["block"].to_numpy(), membership, distinct, alpha)
-        if fitted
-        else None,
+        blocks=block_table(network, nodes["block"].to_numpy(), membership, distinct, alpha) if fitted else None,
         nodes=nodes,
         background=background,
         n_tested=int(tested["pvalue"].notna().sum()),
@@ -109,13 +107,9 @@ def scan(
     )
 
 
-def shared_blocks(
-    network: Network, annotations: list[Any], wanted: bool | None, rng: int, n_jobs: int
-) -> Fit | bool:
+def shared_blocks(network: Network, annotations: list[Any], wanted: bool | None, rng: int, n_jobs: int) -> Fit | bool:
     """One fit for several scans. Unless it is asked for, it is made only where it is possible and quick."""
-    if wanted is False or (
-        wanted is None and (network.n_edges > _MOST_EDGES_FITTED_UNASKED or not available())
-    ):
+    if wanted is False or (wanted is None and (network.n_edges > _MOST_EDGES_FITTED_UNASKED or not available())):
         return False
     joined(network, annotations[0])  # ids that do not match should fail before the fit
     return fit(network, effort="quick", rng=rng, n_jobs=n_jobs)
@@ -146,9 +140,7 @@ def _test_terms(
     shuffles = np.zeros(len(sizes), dtype=np.int64)
     if can_change.any():
         rows = np.flatnonzero(can_change)
-        tests = sequential_tests(
-            terms[rows], edges[rows], network.edges, strata, n_resamples, alpha, seed, n_jobs
-        )
+        tests = sequential_tests(terms[rows], edges[rows], network.edges, strata, n_resamples, alpha, seed, n_jobs)
         pvalue[rows], qvalue[rows], shuffles[rows], spread[rows] = (
             tests.pvalues,
             tests.qvalues,
@@ -171,9 +163,7 @@ def _test_terms(
         "saving": saving,
         "connected": largest / sizes,
     }
-    return pd.DataFrame(
-        columns | {"pvalue": pvalue, "qvalue": qvalue, "shuffles": shuffles, "short_list": short_list}
-    )
+    return pd.DataFrame(columns | {"pvalue": pvalue, "qvalue": qvalue, "shuffles": shuffles, "short_list": short_list})
 
 
 def _named(table: Frame, chosen: Ints, terms: Sparse, membership: Membership, network: Network) -> Frame:

@@ -46,15 +46,10 @@ def block_table(network: Network, blocks: Ints, membership: Membership, chosen: 
                 "size": size,
                 "edges": edges[index],
                 "connected": largest[index] / size,
-                "status": "explained"
-                if covered >= 0.5
-                else "unexplained module"
-                if cohesive
-                else "unexplained",
+                "status": "explained" if covered >= 0.5 else "unexplained module" if cohesive else "unexplained",
                 "covered": covered,
                 "best_terms": [
-                    f"{membership.names[t]} ({part:.0%})"
-                    for t, part in zip(shown["term"], shown["share"], strict=True)
+                    f"{membership.names[t]} ({part:.0%})" for t, part in zip(shown["term"], shown["share"], strict=True)
                 ],
                 "members": [network.nodes[node] for node in row_entries(members, index)],
             }

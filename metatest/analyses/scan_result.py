@@ -72,20 +72,26 @@ class ScanResult(Result):
 
     def _lead(self) -> str:
         if not self.n_tested:
-            return f"No term of {self.annotation} can be tested: no shuffle among nodes of equal degree changes their members."
+            return (
+                f"No term of {self.annotation} can be tested: no shuffle among nodes of equal degree "
+                "changes their members."
+            )
         if len(self.table) == 1:
             row = self.table.iloc[0]
             outcome = "more than" if self.n_significant else "not significantly more than"
             return (
-                f"The {row['size']:,} members of {row['name']} have {plural(row['edges'], 'edge')} among them, {outcome} the "
-                f"{number(row['expected'])} expected by chance (p {'<=' if row['pvalue'] * row['shuffles'] < 1 else '='} "
+                f"The {row['size']:,} members of {row['name']} have {plural(row['edges'], 'edge')} "
+                f"among them, {outcome} the "
+                f"{number(row['expected'])} expected by chance (p "
+                f"{'<=' if row['pvalue'] * row['shuffles'] < 1 else '='} "
                 f"{probability(row['pvalue'])}); {share(row['connected'])} of them hang together."
             )
         rate = f"at a false discovery rate of {self.options['alpha'] * 100:g}%"
         if not self.n_significant:
             return f"None of the {self.n_tested:,} terms of {self.annotation} holds more edges than chance, {rate}."
         return (
-            f"{self.n_significant:,} of the {self.n_tested:,} terms of {self.annotation} hold more edges than chance, {rate}, "
+            f"{self.n_significant:,} of the {self.n_tested:,} terms of {self.annotation} hold more "
+            f"edges than chance, {rate}, "
             f"and {self.n_modules:,} of those form connected modules."
         )
 
@@ -122,9 +128,7 @@ class ScanResult(Result):
             Fact("background", self.background, f"members were shuffled among {among} of equal degree"),
         ]
         sections += [*self._block_sections(), Section("Test", facts=facts), self.input_section(ASSUMPTION)]
-        return Summary(
-            f"Which terms of {self.annotation} explain {self.network_name}?", self._lead(), sections
-        )
+        return Summary(f"Which terms of {self.annotation} explain {self.network_name}?", self._lead(), sections)
 
     def _block_sections(self) -> list[Section]:
         if self.blocks is None:
@@ -133,7 +137,8 @@ class ScanResult(Result):
         candidates = self.blocks[status == "unexplained module"]
         candidates = candidates.iloc[(-candidates["edges"] / candidates["size"]).argsort(kind="stable")]
         text = (
-            f"A term accounts for {(status == 'explained').sum():,} of {plural(len(status), 'fitted block')}. Of the others, "
+            f"A term accounts for {(status == 'explained').sum():,} of "
+            f"{plural(len(status), 'fitted block')}. Of the others, "
             f"{len(candidates):,} are dense and connected: candidates for modules that the annotation lacks or splits."
         )
         brief = ["block", "size", "edges", "best_terms", "members"]
@@ -155,10 +160,15 @@ class ScanResult(Result):
     def method_sentences(self) -> list[str]:
         options = self.options
         return [
-            f"Each term with {options['min_size']} to {options['max_size']} members in the network was tested by its number of "
-            f"internal edges, against shuffles among {'all' if self.background == 'all' else 'annotated'} nodes of equal degree.",
-            f"Shuffling stopped at the tenth exceedance (Besag and Clifford 1991) or, after {options['n_resamples']:,} shuffles, "
-            f"once the term was significant at a false discovery rate of {options['alpha']:g} (Benjamini and Hochberg 1995).",
-            "Blocks came from the nested stochastic block model (Peixoto 2017), and their terms from hypergeometric tests, "
+            f"Each term with {options['min_size']} to {options['max_size']} members in the network was "
+            "tested by its number of "
+            "internal edges, against shuffles among "
+            f"{'all' if self.background == 'all' else 'annotated'} nodes of equal degree.",
+            "Shuffling stopped at the tenth exceedance (Besag and Clifford 1991) or, after "
+            f"{options['n_resamples']:,} shuffles, "
+            f"once the term was significant at a false discovery rate of {options['alpha']:g} "
+            "(Benjamini and Hochberg 1995).",
+            "Blocks came from the nested stochastic block model (Peixoto 2017), and their terms "
+            "from hypergeometric tests, "
             "Bonferroni-corrected within each block." * options["blocks"],
         ]

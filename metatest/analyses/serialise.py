@@ -53,9 +53,7 @@ def decode(kind: Any, value: Any) -> Any:
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints, dtypes = typing.get_type_hints(kind), value.get("dtypes", {})
         names = [field.name for field in dataclasses.fields(kind) if field.name in value]
-        return kind(
-            **{n: _table(value[n], dtypes[n]) if n in dtypes else decode(hints[n], value[n]) for n in names}
-        )
+        return kind(**{n: _table(value[n], dtypes[n]) if n in dtypes else decode(hints[n], value[n]) for n in names})
     if origin is dict:
         return {key: decode(arguments[1], item) for key, item in value.items()}
     if origin is tuple:

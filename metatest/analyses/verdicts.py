@@ -57,7 +57,8 @@ class Evidence:
                 )
             return (
                 "partial",
-                f"{self.name} partly explains this network: it fits the edges better than chance ({shown}), but {self._shortfall()}.",
+                f"{self.name} partly explains this network: it fits the edges better than chance ({shown}), "
+                f"but {self._shortfall()}.",
             )
         if self.pvalue_free <= self.alpha and self._degree_differs():
             return "degree-only", (
@@ -96,11 +97,15 @@ class Evidence:
         effect = f"{'shorten' if saved >= 0 else 'lengthen'} the description by {number(abs(saved))} nats"
         if self.labels.max() + 1 == len(self.labels):
             return f"every node has its own label, so shuffling changes nothing; the labels {effect}"
-        if len(set(zip(self.degrees.tolist(), self.labels.tolist(), strict=True))) == len(
-            set(self.degrees.tolist())
-        ):
-            return f"its labels coincide with degree, so no shuffle among nodes of equal degree can move them; they {effect}"
-        return f"too few nodes of equal degree differ in label for any shuffle test to reach {self.alpha:g}; the labels {effect}"
+        if len(set(zip(self.degrees.tolist(), self.labels.tolist(), strict=True))) == len(set(self.degrees.tolist())):
+            return (
+                "its labels coincide with degree, so no shuffle among nodes of equal degree can "
+                f"move them; they {effect}"
+            )
+        return (
+            "too few nodes of equal degree differ in label for any shuffle test to reach "
+            f"{self.alpha:g}; the labels {effect}"
+        )
 
     def _degree_differs(self) -> bool:
         import numpy as np

@@ -19,11 +19,7 @@ from metatest.runtime.progress import report
 
 
 def _commas(values: list[str] | None) -> list[str] | None:
-    return (
-        None
-        if values is None
-        else [part.strip() for value in values for part in value.split(",") if part.strip()]
-    )
+    return None if values is None else [part.strip() for value in values for part in value.split(",") if part.strip()]
 
 
 def network_from(path: str, flags: NetworkFlags, taxon: str | None) -> Network:
@@ -79,9 +75,7 @@ def all_annotations(paths: list[str] | None, flags: AnnotationFlags, network: Ne
 def _only(found: list[Annotation], path: str) -> Annotation:
     if len(found) > 1:
         names = listing((one.name for one in found), 20)
-        raise InputError(
-            f"{path} holds {len(found)} annotations ({names}). Choose one with --column or --aspect."
-        )
+        raise InputError(f"{path} holds {len(found)} annotations ({names}). Choose one with --column or --aspect.")
     return found[0]
 
 
@@ -107,6 +101,7 @@ def annotation_pair(paths: list[str], flags: AnnotationFlags) -> tuple[Annotatio
     found = each[0] if len(paths) == 1 else [_only(own, path) for own, path in zip(each, paths, strict=True)]
     if len(found) != 2:
         raise InputError(
-            f"compare needs two annotations; got {len(found)} ({listing(one.name for one in found)}). Choose with --column."
+            f"compare needs two annotations; got {len(found)} "
+            f"({listing(one.name for one in found)}). Choose with --column."
         )
     return found[0], found[1]

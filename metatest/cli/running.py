@@ -26,9 +26,7 @@ def guarded() -> Iterator[None]:
     try:
         yield
     except (MetatestError, MemoryError) as error:
-        message = (
-            "there is not enough memory for this input." if isinstance(error, MemoryError) else visible(error)
-        )
+        message = "there is not enough memory for this input." if isinstance(error, MemoryError) else visible(error)
         print(f"Error: {message}", file=sys.stderr)
         raise typer.Exit(2) from None
 
@@ -47,16 +45,12 @@ def progress_bar() -> Iterator[None]:
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=None)
 
         def show(what: str, done: int, total: int) -> None:
             # A full bar would stop the clock, though more work may follow.
-            bar.update(
-                task, description=visible(what), completed=min(done, 0.999 * total), total=max(total, 1)
-            )
+            bar.update(task, description=visible(what), completed=min(done, 0.999 * total), total=max(total, 1))
 
         with listening(show):
             yield

@@ -76,9 +76,7 @@ def _analyse(
 def _each(function: Callable[..., Any], **options: Any) -> Callable[..., list[Any]]:
     def analysis(network: Any, annotations: list[Any], **run: Any) -> list[Any]:
         if len(annotations) > 1 and options.get("unlabelled") == "drop":
-            raise mt.InputError(
-                "--unlabelled drop gives each annotation its own network. Analyse one at a time."
-            )
+            raise mt.InputError("--unlabelled drop gives each annotation its own network. Analyse one at a time.")
         return [function(network, one, **options, **run) for one in annotations or [None]]
 
     return analysis
@@ -92,9 +90,7 @@ def explain(
     derived: Annotated[
         bool, option("The labels were made from these edges, as your own clusters are.", "--derived")
     ] = False,
-    common: Annotated[
-        bool, option("Keep only the labels on nodes that every annotation labels.", "--common")
-    ] = False,
+    common: Annotated[bool, option("Keep only the labels on nodes that every annotation labels.", "--common")] = False,
     unlabelled: Unlabelled = "keep",
     degree_corrected: DegreeCorrected = True,
     nested: Nested = True,
@@ -118,11 +114,7 @@ def explain(
             "degree_corrected": degree_corrected,
         }
         more |= {"nested": nested, "alpha": alpha, "n_resamples": n_resamples}
-        return (
-            mt.explain(graph, found[0], **more)
-            if len(found) == 1
-            else mt.rank(graph, found, common=common, **more)
-        )
+        return mt.explain(graph, found[0], **more) if len(found) == 1 else mt.rank(graph, found, common=common, **more)
 
     _analyse(network, annotations, (reading, labelling, run), analysis)
 
@@ -135,9 +127,7 @@ def bestest(
     network: NetworkPath,
     annotations: AnnotationPaths = None,
     model: Annotated[str, option("The block model: dc, poisson or bernoulli.")] = "dc",
-    null: Annotated[
-        str, option("Shuffle among nodes of equal degree (degree), or among all (free).")
-    ] = "degree",
+    null: Annotated[str, option("Shuffle among nodes of equal degree (degree), or among all (free).")] = "degree",
     given: Annotated[
         str | None, option("Shuffle within the groups of this annotation: a file, a column or an attribute.")
     ] = None,
@@ -183,9 +173,7 @@ def fit(
     run: RunFlags,
 ) -> None:
     """Fit a stochastic block model: plain, or aware of an annotation."""
-    analysis = _each(
-        mt.fit, effort=effort, degree_corrected=degree_corrected, nested=nested, unlabelled=unlabelled
-    )
+    analysis = _each(mt.fit, effort=effort, degree_corrected=degree_corrected, nested=nested, unlabelled=unlabelled)
     _analyse(network, annotations, (reading, labelling, run), analysis, optional=True)
 
 
@@ -238,26 +226,20 @@ def neosbm(
     run: RunFlags,
 ) -> None:
     """Find the nodes whose labels the network disputes."""
-    _analyse(
-        network, annotations, (reading, labelling, run), _each(mt.neosbm, model=model, unlabelled=unlabelled)
-    )
+    _analyse(network, annotations, (reading, labelling, run), _each(mt.neosbm, model=model, unlabelled=unlabelled))
 
 
 @verb
 def compare(
     files: Annotated[
         list[str],
-        typer.Argument(
-            metavar="A [B]", help="Two annotations, the reference first, or one file that holds both."
-        ),
+        typer.Argument(metavar="A [B]", help="Two annotations, the reference first, or one file that holds both."),
     ],
     normalisation: Annotated[
         str,
         option("Of NMI and AMI: arithmetic, geometric, min or max.", "--normalisation", "--normalization"),
     ] = "arithmetic",
-    overlapping: Annotated[
-        bool | None, option("Compare as sets. Default: if a node has several terms.")
-    ] = None,
+    overlapping: Annotated[bool | None, option("Compare as sets. Default: if a node has several terms.")] = None,
     n_resamples: Resamples = 20,
     *,
     labelling: AnnotationFlags,
@@ -324,9 +306,7 @@ def download(
     ],
     cache: Annotated[
         Path | None,
-        typer.Option(
-            "--cache", "--out", metavar="DIR", envvar="METATEST_CACHE", help="Where to keep the files."
-        ),
+        typer.Option("--cache", "--out", metavar="DIR", envvar="METATEST_CACHE", help="Where to keep the files."),
     ] = None,
     string_version: Annotated[str, option("STRING's release: 12.0 or 12.5.")] = "12.0",
     refresh: Annotated[bool, option("Fetch the files again.", "--refresh")] = False,
@@ -341,14 +321,13 @@ def download(
             organism, cache=cache, string_version=string_version, refresh=refresh, mirror=mirror
         )
     if as_json:
-        show(
-            json.dumps({"files": vars(files), "licences": LICENCES, "command": files.command()}, default=str)
-        )
+        show(json.dumps({"files": vars(files), "licences": LICENCES, "command": files.command()}, default=str))
         return
     licences = "; ".join(f"{source}, {licence}" for source, licence in LICENCES.items())
     lacking = "" if files.complexes else "\nComplex Portal has no file for this organism."
     show(
-        f"The files are in {files.network.parent}.{lacking}\nLicences: {licences}. Cite those that you use.\n\nNext:\n  {files.command()}"
+        f"The files are in {files.network.parent}.{lacking}\nLicences: {licences}. Cite those that you "
+        f"use.\n\nNext:\n  {files.command()}"
     )
 
 

@@ -90,9 +90,7 @@ def download(
 
     chosen = next((one for one in ORGANISMS.values() if one.taxon == taxon_id(organism)), None)
     if chosen is None:
-        raise InputError(
-            f"There are no downloads for {organism!r}. The organisms are {listing(ORGANISMS, 20)}."
-        )
+        raise InputError(f"There are no downloads for {organism!r}. The organisms are {listing(ORGANISMS, 20)}.")
     check_choice("string_version", string_version, STRING_VERSIONS)
     # Each organism has its own copy of the ontology, fetched together with the annotations that use it.
     folder = Path(cache or pooch.os_cache("metatest")).expanduser() / chosen.name
@@ -154,9 +152,7 @@ def _fetch(url: str, expected_format: str, path: Path) -> None:
             partial.replace(path)
     except requests.HTTPError as error:
         kind = _NotOnServerError if error.response.status_code == 404 else DownloadError
-        raise kind(
-            f"The server answered {error.response.status_code} for {url}. The file may have moved."
-        ) from None
+        raise kind(f"The server answered {error.response.status_code} for {url}. The file may have moved.") from None
     except requests.RequestException as error:
         raise DownloadError(
             f"Could not download {url} ({type(error).__name__}). Are you offline? Files already fetched are kept, "

@@ -68,9 +68,7 @@ def lengths(values: Mapping[str, float], highlighted: Sequence[str] = ()) -> Cha
         _bars(ax, list(values), saved, colours, [f"length {number(value)}" for value in values.values()])
         ax.set_xlabel("nats saved against one block (more is better)")
 
-    return Chart(
-        "How much each model shortens the description of the network.", draw, (7, 1 + 0.42 * len(values))
-    )
+    return Chart("How much each model shortens the description of the network.", draw, (7, 1 + 0.42 * len(values)))
 
 
 def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
@@ -78,7 +76,7 @@ def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
         low, high = min(float(values.min()), observed), max(float(values.max()), observed)
         span = max(high - low, 1e-3 * abs(high), 1e-3) if high - low < 1e-6 else high - low
         # At least a visible sliver, however far away the observed value lies.
-        step = max(np.ptp(values) / 40, span / 150)
+        step = max(float(np.ptp(values)) / 40, span / 150)
         ax.hist(
             values,
             np.arange(values.min() - step / 2, values.max() + step * 1.5, step),
@@ -106,9 +104,7 @@ def top_terms(table: Frame) -> Chart:
     def draw(ax: Any) -> None:
         if top.empty:
             return say(ax, "No term is significant.")
-        notes = [
-            f"{size} nodes, {number(fold)}x" for size, fold in zip(top["size"], top["fold"], strict=True)
-        ]
+        notes = [f"{size} nodes, {number(fold)}x" for size, fold in zip(top["size"], top["fold"], strict=True)]
         _bars(ax, list(top["name"]), top["saving"], np.where(top["module"], BLUE, ORANGE), notes, width=52)
         ax.set_xlabel("nats saved by the term")
         return _key(ax, {"a connected module": BLUE, "enriched, but scattered": ORANGE})
@@ -123,14 +119,15 @@ def ranking(table: Frame) -> Chart:
 
     def draw(ax: Any) -> None:
         notes = [
-            f"{verdict}; labels {share(part)}"
-            for verdict, part in zip(top["verdict"], top["coverage"], strict=True)
+            f"{verdict}; labels {share(part)}" for verdict, part in zip(top["verdict"], top["coverage"], strict=True)
         ]
         colours = [{"explains": BLUE, "partial": ORANGE}.get(verdict, GREY) for verdict in top["verdict"]]
         _bars(ax, list(top["annotation"]), top["gain"], colours, notes, top["noise"], width=30)
         ax.set_xlabel("nats saved against shuffled labels")
 
-    caption = "The annotations, best first, with their verdict and the share of nodes labelled. Error bars show search noise."
+    caption = (
+        "The annotations, best first, with their verdict and the share of nodes labelled. Error bars show search noise."
+    )
     return Chart(caption, draw, (7.5, 1 + 0.36 * max(len(top), 2)))
 
 
@@ -159,9 +156,7 @@ def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
         x, y = np.asarray(freed), np.asarray(log_likelihood)
         for step in range(1, len(x)):
             ends = slice(step - 1, step + 1)
-            ax.plot(
-                x[ends], y[ends], **({"color": RED, "linestyle": "--"} if jumps[step] else {"color": BLUE})
-            )
+            ax.plot(x[ends], y[ends], **({"color": RED, "linestyle": "--"} if jumps[step] else {"color": BLUE}))
             if jumps[step]:
                 text = f"jump: {x[step] - x[step - 1]:,} nodes at once"
                 ax.annotate(
@@ -197,12 +192,8 @@ def curves(
         for index, (name, rows) in enumerate(table.groupby(series, sort=False)):
             means, spread = rows.groupby(x)[y].mean(), rows.groupby(x)[y].std().fillna(0)
             colour, marker = PALETTE[index % 7], MARKERS[(index + index // 7) % len(MARKERS)]
-            handles += ax.plot(
-                means.index, means, color=colour, marker=marker, markersize=4.5, label=label(name, 24)
-            )
-            ax.fill_between(
-                means.index, means - spread, means + spread, color=colour, alpha=0.15, linewidth=0
-            )
+            handles += ax.plot(means.index, means, color=colour, marker=marker, markersize=4.5, label=label(name, 24))
+            ax.fill_between(means.index, means - spread, means + spread, color=colour, alpha=0.15, linewidth=0)
         if mark:
             handles.append(ax.axvline(mark[0], color=GREY, linestyle=":", label=mark[1]))
         ax.set(xlabel=xlabel, ylabel=ylabel, ylim=(min(table[y].min(), 0) - 0.04, 1.04))

@@ -31,9 +31,7 @@ def _templates() -> Any:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["visible"] = visible
-    environment.globals.update(
-        table_cells=table_cells, numeric_columns=numeric_columns, most_rows=MOST_REPORT_ROWS
-    )
+    environment.globals.update(table_cells=table_cells, numeric_columns=numeric_columns, most_rows=MOST_REPORT_ROWS)
     return environment
 
 

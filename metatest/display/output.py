@@ -34,9 +34,7 @@ def as_tsv(table: Frame) -> bytes:
         text = visible("|".join(value) if isinstance(value, list) else value)
         return f"'{text}" if _FORMULA.match(text) else text
 
-    safe = table.assign(
-        **{name: table[name].map(as_cell) for name in table.columns if table[name].dtype.kind == "O"}
-    )
+    safe = table.assign(**{name: table[name].map(as_cell) for name in table.columns if table[name].dtype.kind == "O"})
     return str(safe.to_csv(sep="\t", index=False, lineterminator="\n", float_format="%.10g")).encode()
 
 
@@ -50,9 +48,7 @@ def _written_before(folder: Path) -> set[str]:
 def check_folder(folder: Path, input_checksums: Collection[str] = ()) -> None:
     """Raise unless output can go here without harming an input or any other file of the user's."""
     try:
-        existing = next(
-            path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path)
-        )
+        existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
         tempfile.TemporaryFile(dir=existing).close()
         ours = _written_before(folder)
         present = sorted(path for path in folder.glob("*") if OUTPUT_NAME.fullmatch(path.name))

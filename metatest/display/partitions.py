@@ -49,12 +49,8 @@ def adjacency(edges: Ints, partitions: Mapping[str, Frame]) -> Chart:
             np.add.at(image, tuple(place[edges].T), 1)
             image += image.T
             # A lone edge stays visible, and dense blocks still stand out.
-            shade = np.where(
-                image > 0, 0.4 + 0.6 * np.minimum(image / np.quantile(image[image > 0], 0.95), 1) ** 2, 0
-            )
-            ax.imshow(
-                shade, cmap="Blues", vmin=0.03, vmax=1, extent=(left, left + 1, 1, 0), interpolation="none"
-            )
+            shade = np.where(image > 0, 0.4 + 0.6 * np.minimum(image / np.quantile(image[image > 0], 0.95), 1) ** 2, 0)
+            ax.imshow(shade, cmap="Blues", vmin=0.03, vmax=1, extent=(left, left + 1, 1, 0), interpolation="none")
             bounds = np.cumsum(np.bincount(codes))[:-1] / n
             for bound in bounds if len(bounds) < _MOST_NAMED else bounds[len(names) - 1 :]:
                 ax.plot(
@@ -69,7 +65,10 @@ def adjacency(edges: Ints, partitions: Mapping[str, Frame]) -> Chart:
         ax.set(xlim=(-0.01, len(panels) * 1.08 - 0.07), ylim=(1.01, -0.08))
         ax.set_axis_off()
 
-    caption = "The adjacency matrix with nodes sorted into groups. Groups that explain the edges form dark, or empty, rectangles."
+    caption = (
+        "The adjacency matrix with nodes sorted into groups. Groups that explain the edges form "
+        "dark, or empty, rectangles."
+    )
     return Chart(caption, draw, (4.4 * len(partitions), 4.5))
 
 
@@ -120,9 +119,7 @@ def contingency(cells: Frame, row_title: str, column_title: str) -> Chart:
             (ax.yaxis, rows, row_title, 34),
         ):
             named = len(names) <= _MOST_NAMED
-            axis.set_ticks(
-                range(len(names) * named), [label(name, width) for name in names if named], fontsize=9
-            )
+            axis.set_ticks(range(len(names) * named), [label(name, width) for name in names if named], fontsize=9)
             axis.set_label_text(label(title) if named else f"{label(title)} ({len(names):,})")
         if n_columns <= _MOST_NAMED and sum(len(str(name)) + 1 for name in columns) > 45:
             ax.tick_params(axis="x", labelrotation=90)
@@ -155,9 +152,7 @@ def network(edges: Ints, partitions: Mapping[str, Frame]) -> Chart:
                 if code == UNLABELLED:
                     look = {"color": "white", "marker": "o", "label": "unlabelled"}
                 handles.append(
-                    ax.scatter(
-                        *xy[codes == code].T, s=size, edgecolors=GREY, linewidths=0.5, zorder=2, **look
-                    )
+                    ax.scatter(*xy[codes == code].T, s=size, edgecolors=GREY, linewidths=0.5, zorder=2, **look)
                 )
             ax.text(index * 1.15 + 0.5, 1.06, f"{title} ({len(names):,})", ha="center")
             if 1 < len(handles) <= 12:

@@ -72,9 +72,7 @@ def as_text(summary: Summary) -> str:
                 *(_wrap(text, "  ") for text in section.text),
             ]
             blocks.append("\n".join(lines + _table(section)))
-    blocks += [
-        f"{f' {shorten(visible(part.title), 80)} ':=^{WIDTH}}\n{as_text(part)}" for part in summary.parts
-    ]
+    blocks += [f"{f' {shorten(visible(part.title), 80)} ':=^{WIDTH}}\n{as_text(part)}" for part in summary.parts]
     return "\n\n".join(blocks)
 
 
@@ -116,9 +114,7 @@ def _table(section: Section) -> list[str]:
     for row in rows:
         cells = zip(row, widths, numeric, strict=True)
         lines.append(
-            "".join(
-                f"  {shorten(text, width):{'>' if right else '<'}{width}}" for text, width, right in cells
-            ).rstrip()
+            "".join(f"  {shorten(text, width):{'>' if right else '<'}{width}}" for text, width, right in cells).rstrip()
         )
     if len(section.table) > len(table):
         lines.append(f"  ... and {len(section.table) - len(table):,} more")

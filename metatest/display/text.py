@@ -23,11 +23,7 @@ def shorten(text: str, width: int) -> str:
     """Cut the middle: long GO names share their beginnings, and differ at their ends."""
     if len(text) > 3 * width:  # a list, or prose
         return text[: width - 3] + "..."
-    return (
-        text
-        if len(text) <= width
-        else f"{text[: width * 3 // 5 - 2]}...{text[-(width - width * 3 // 5 - 1) :]}"
-    )
+    return text if len(text) <= width else f"{text[: width * 3 // 5 - 2]}...{text[-(width - width * 3 // 5 - 1) :]}"
 
 
 def number(value: Any) -> str:

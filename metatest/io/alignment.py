@@ -26,9 +26,7 @@ def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provena
     swapped = _needs(a) > _needs(b)
     anchor, other = (b, a) if swapped else (a, b)
     if len(set(anchor.entries)) < len(anchor.entries):
-        raise InputError(
-            f"{anchor.name} has the same ids in several organisms. Choose one with taxon= (--taxon)."
-        )
+        raise InputError(f"{anchor.name} has the same ids in several organisms. Choose one with taxon= (--taxon).")
     taxon = anchor.taxa[0] if len(set(anchor.taxa)) == 1 else None
     ordered = not anchor.provenance.files
     order = np.arange(len(anchor.entries)) if ordered else sorted_order(anchor.entries)

@@ -29,9 +29,7 @@ def _graph_attributes(name: str) -> Reader:
         attributes = NETWORK_READERS[name][0](source, NetworkOptions()).attributes
         if not attributes:
             raise source.error("its nodes have no attributes to use as an annotation.")
-        found = (
-            attribute_annotation(attributes, str(key), source.name) for key in options.columns or attributes
-        )
+        found = (attribute_annotation(attributes, str(key), source.name) for key in options.columns or attributes)
         return {one.name: replace(one, provenance=source.provenance.copy()) for one in found}
 
     return read
@@ -79,9 +77,7 @@ def read_annotations(
     `slim` (a file, or a subset's name) narrows them. `evidence` keeps only the codes listed;
     `exclude_evidence` replaces the default of ND and IPI. `id_map` gives tables of equivalent ids.
     """
-    options = annotation_options(
-        column, node_column, header, missing, ontology, slim, evidence, exclude_evidence
-    )
+    options = annotation_options(column, node_column, header, missing, ontology, slim, evidence, exclude_evidence)
     found, used = read_file(path, options, format, aspect, taxon, sheet)
     check_all_used(str(path), options, aspect, used)
     id_maps = as_id_maps(id_map)
@@ -174,9 +170,7 @@ def read_file(
 
 def _of_taxon(source: Source, annotation: Annotation, taxon: str | int) -> Annotation:
     if annotation.taxa and taxon_id(taxon) not in annotation.taxa:
-        raise source.error(
-            f"it has nothing of taxon {taxon}. Its taxa are {listing(np.unique(annotation.taxa), 10)}."
-        )
+        raise source.error(f"it has nothing of taxon {taxon}. Its taxa are {listing(np.unique(annotation.taxa), 10)}.")
     return only_taxon(annotation, taxon_id(taxon)) if annotation.taxa else annotation
 
 

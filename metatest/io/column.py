@@ -81,9 +81,7 @@ class Column:
         return np.array([as_number(value) for value in self.values], dtype=float)[self.codes]
 
     def counts(self) -> dict[str, int]:
-        return dict(
-            zip(self.values, np.bincount(self.codes, minlength=len(self.values)).tolist(), strict=True)
-        )
+        return dict(zip(self.values, np.bincount(self.codes, minlength=len(self.values)).tolist(), strict=True))
 
     def explode(self, split: Callable[[str], Iterable[str]]) -> tuple[Ints, Column]:
         """One row for each piece of each cell: the row that it came from, and the piece."""

@@ -69,9 +69,7 @@ def filter_organism(table: Table, first: Column, second: Column, wanted: str | i
     counts = ends.counts()
     taxon = max(sorted(counts), key=counts.__getitem__) if wanted is None else taxon_id(wanted)
     if taxon not in counts:
-        raise table.source.error(
-            f"it has no interactor of taxon {wanted}. Its taxa are {listing(sorted(counts), 10)}."
-        )
+        raise table.source.error(f"it has no interactor of taxon {wanted}. Its taxa are {listing(sorted(counts), 10)}.")
     if len(counts) > 1:
         other: Mask = ends.where(lambda value: value != taxon).reshape(2, -1).any(axis=0)
         table.drop(other, "rows with another organism dropped")

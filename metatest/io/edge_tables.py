@@ -6,7 +6,7 @@ import numpy as np
 
 from metatest.io.column import Column, as_number, is_number
 from metatest.io.draft import Draft, NetworkOptions, filter_kinds, filter_scores
-from metatest.io.formats import NODE_KEYWORDS, TERM_KEYWORDS, endpoint_columns
+from metatest.io.formats import NODE_KEYWORDS, TERM_KEYWORDS, endpoint_columns, has_row_ids
 from metatest.io.layout import Layout, keyword
 from metatest.io.source import Source
 from metatest.io.table import Table, note_dates, read_table
@@ -26,9 +26,7 @@ def read_edge_list(source: Source, options: NetworkOptions) -> Draft:
     table = read_table(layout, (first, second, score, extra))
     bad = table.any_empty(first, second) | (table.overlong if layout.header or layout.width == 2 else False)
     if extra:
-        bad |= table[extra].where(
-            lambda cell: cell and not is_number(cell) and not cell.startswith(("{", "#"))
-        )
+        bad |= table[extra].where(lambda cell: cell and not is_number(cell) and not cell.startswith(("{", "#")))
     table.drop_malformed(bad, "two node ids, in as many cells as the other rows have", database=False)
     for column in (first, second):
         note_dates(source, table[column], table.lines)
@@ -43,9 +41,7 @@ def read_edge_list(source: Source, options: NetworkOptions) -> Draft:
 def not_scores(column: Column) -> Mask:
     """Cells that are neither numbers nor marks of a missing one. Beside 0.5, 1,234 could be either size."""
     points = any("." in value for value in column.values)
-    return column.where(
-        lambda cell: (points and "," in cell) if is_number(cell) else cell.lower() not in NO_SCORE
-    )
+    return column.where(lambda cell: (points and "," in cell) if is_number(cell) else cell.lower() not in NO_SCORE)
 
 
 def _edge_layout(source: Source, options: NetworkOptions) -> Layout:
@@ -79,9 +75,7 @@ def _endpoints(layout: Layout, options: NetworkOptions) -> tuple[int, int]:
     if options.columns:
         chosen = [layout.choose(name) for name in options.columns]
         if len(chosen) != 2 or chosen[0] == chosen[1]:
-            raise layout.source.error(
-                "columns= (--columns) must name two different columns, such as bait and prey."
-            )
+            raise layout.source.error("columns= (--columns) must name two different columns, such as bait and prey.")
         return chosen[0], chosen[1]
     if layout.width < 2:
         raise layout.source.error("expected two node ids on each line; found one.", layout.rows[0].line)
@@ -93,15 +87,11 @@ def _endpoints(layout: Layout, options: NetworkOptions) -> tuple[int, int]:
         )
     if len(known) == 2:
         return known[0], known[1]
-    numbered = (
-        layout.header and layout.width > 2 and keyword(layout.header[0]) in ("", "id", "index", "row", "no")
-    )
+    numbered = layout.header and layout.width > 2 and keyword(layout.header[0]) in ("", "id", "index", "row", "no")
     first = 1 if numbered or not layout.sample(0) else 0
     if layout.header and layout.width > 2:
         names = " and ".join(map(repr, layout.names[first : first + 2]))
-        layout.source.provenance.notes.append(
-            f"{layout.source.name}: the nodes were read from columns {names}."
-        )
+        layout.source.provenance.notes.append(f"{layout.source.name}: the nodes were read from columns {names}.")
     return first, first + 1
 
 
@@ -148,39 +138,30 @@ def read_sif(source: Source, options: NetworkOptions) -> Draft:
 def read_matrix(source: Source, options: NetworkOptions) -> Draft:
     """Any cell that is not zero is an edge. Without ids, nodes are numbered from 1."""
     layout = Layout.sniff(source).without_titles()
-    rows = layout.all_rows()
-    top = layout.rows[0].cells
-    left = [row.cells[0] for row in layout.rows[1:]]
-    has_left = bool(left) and len(set(left)) == len(left) and left in (top[1:][: len(left)], top[: len(left)])
+    rows, top, has_left = layout.all_rows(), layout.rows[0].cells, has_row_ids(layout)
     has_top = has_left or not all(map(is_number, top))
     ids = [str(number) for number in range(1, len(top) + 1)]
     if has_top:
-        ids = next(rows).cells[int(has_left and top[: len(left)] != left) :]
-    entries, n_rows = [], 0
+        has_corner = has_left and (not top[0] or len(top) >= layout.width)
+        ids = next(rows).cells[has_corner:]
+    unread = {name.casefold(): index for index, name in enumerate(ids)}
+    entries = []
     for line, cells in rows:
-        if n_rows >= len(ids) or (has_left and cells[0] != ids[n_rows]):
-            raise source.error(
-                "an adjacency matrix must be square, with rows in the order of its columns.", line
-            )
-        values = cells[int(has_left) :]
-        found = [
-            (n_rows, at, as_number(cell), line) for at, cell in enumerate(values) if cell not in ("0", "")
-        ]
+        row = unread.pop(cells[0].casefold() if has_left else next(iter(unread), ""), None)
+        if row is None:
+            raise source.error("an adjacency matrix must be square, with one row for each column.", line)
+        ids[row], values = (cells[0], cells[1:]) if has_left else (ids[row], cells)
+        found = [(row, at, as_number(cell)) for at, cell in enumerate(values) if cell not in ("0", "")]
         short = len(values) < len(ids) and not has_left
         if short or len(values) > len(ids) or any(np.isnan(entry[2]) for entry in found):
             raise source.error(f"expected {len(ids)} numbers in this row of the adjacency matrix.", line)
         entries += [entry for entry in found if entry[2]]
-        n_rows += 1
-    if n_rows != len(ids):
-        raise source.error(
-            f"an adjacency matrix must be square; this has {n_rows} rows and {len(ids)} columns."
-        )
-    array = np.array(entries).reshape(-1, 4)
+    if unread:
+        raise source.error(f"an adjacency matrix must be square; this lacks rows for {len(unread)} of its columns.")
+    array = np.array(entries).reshape(-1, 3)
     draft = Draft(ids, array[:, 0].astype(int), array[:, 1].astype(int), ordered=True)
     if not has_top:
-        source.provenance.notes.append(
-            f"{source.name}: the matrix has no ids, so its nodes are numbered from 1."
-        )
+        source.provenance.notes.append(f"{source.name}: the matrix has no ids, so its nodes are numbered from 1.")
         draft.aliases = {node: [f"V{node}"] for node in ids}  # as R names them
     return scored(source, draft, array[:, 2], options)
 

@@ -54,9 +54,7 @@ _TERM_ID = re.compile(r"[A-Za-z_]+:\w+").fullmatch
 _ROWS: dict[str, Callable[[list[str]], object]] = {
     "gaf": lambda cells: len(cells) >= 13 and _TERM_ID(cells[4]) and len(cells[8]) == 1,
     "mitab": lambda cells: len(cells) >= 11 and ":" in cells[0] and cells[9].lower().startswith("taxid:"),
-    "sgd-slim": lambda cells: (
-        len(cells) == 7 and cells[3].upper() in ("C", "F", "P") and cells[2][:2].upper() == "S0"
-    ),
+    "sgd-slim": lambda cells: len(cells) == 7 and cells[3].upper() in ("C", "F", "P") and cells[2][:2].upper() == "S0",
 }
 
 _ENDPOINT = re.compile(
@@ -128,12 +126,7 @@ def _is_gmt(layout: Layout) -> bool:
     if all(text.startswith("http") for text in descriptions):
         return True
     described = all(text in ("", "na") or " " in text for text in descriptions) or len(set(descriptions)) == 1
-    return (
-        described
-        and is_ragged(layout)
-        and len(set(layout.sample(0))) == len(layout.rows)
-        and are_sets(layout, 2)
-    )
+    return described and is_ragged(layout) and len(set(layout.sample(0))) == len(layout.rows) and are_sets(layout, 2)
 
 
 def is_ragged(layout: Layout) -> bool:
@@ -156,7 +149,7 @@ def are_sets(layout: Layout, first_column: int = 0) -> bool:
 def is_sif(layout: Layout) -> bool:
     """Whether the second column holds a few kinds of link, between ids in the first and third."""
     sources, kinds, targets = (set(layout.sample(column)) for column in range(3))
-    if not targets or any(map(is_number, kinds)) or kinds & (sources | targets):
+    if not targets or not kinds or any(map(is_number, kinds)) or kinds & (sources | targets):
         return False
     usual = {keyword(kind) for kind in kinds} <= {
         "pp",
@@ -172,13 +165,18 @@ def is_sif(layout: Layout) -> bool:
     return usual or (bool(sources & targets) and len(kinds) <= max(1, len(layout.rows) // 4))
 
 
+def has_row_ids(layout: Layout) -> bool:
+    """Whether the first column repeats the ids in the first row, as in a labelled matrix."""
+    top, left = ([cell.casefold() for cell in cells] for cells in (layout.rows[0].cells, layout.sample(0, 1)))
+    return len(set(left)) == len(left) > 2 and set(left) <= set(top) and len(set(top[1:])) == len(top) - 1
+
+
 def is_matrix(layout: Layout) -> bool:
     """Whether the table is a square of numbers, with or without ids along its top and left."""
     body = layout.rows[1:]
     if not body or not all(is_number(cell) for row in body[:20] for cell in row.cells[1:] if cell):
         return False
-    top, left = layout.rows[0].cells, [row.cells[0] for row in body]
-    if len(top) > 3 and len(left) > 1 and (top[1:][: len(left)] == left or top[: len(left)] == left):
+    if len(layout.rows[0].cells) > 2 and has_row_ids(layout):
         return True
     width = len(body[0].cells)
     if is_ragged(layout) or not all(is_number(row.cells[0]) for row in body):

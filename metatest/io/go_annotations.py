@@ -78,9 +78,7 @@ def read_gaf(source: Source, options: AnnotationOptions) -> dict[str, Annotation
     if date := re.search(r"^!\s*(?:date-generated|Generated):\s*([\d-]+)", source.head, re.MULTILINE):
         source.provenance.releases.append(f"GO annotations of {date[1]}")
     ids = table[1]
-    entries = _Entries(
-        ids.values, ids.pairs(table[2]), _split_pairs(ids.pairs(table[10])), _taxa(ids, table[12])
-    )
+    entries = _Entries(ids.values, ids.pairs(table[2]), _split_pairs(ids.pairs(table[10])), _taxa(ids, table[12]))
     table.columns.update({_ENTRY: ids, _TERM: table[4], _ASPECT: table[8]})
     _filter(table, options, qualifier=3, evidence=6)
     return _by_aspect(table, entries, options)
@@ -104,9 +102,7 @@ def read_sgd_slim(source: Source, options: AnnotationOptions) -> dict[str, Annot
     """The columns are ORF, gene, SGD id, aspect, term name, term id and feature type."""
     table = read_table(database_layout(source, "sgd-slim"), range(6))
     table.drop_malformed(table.any_empty(0, 3, 4), "an ORF, an aspect and a slim term", database=True)
-    table.drop(
-        table[0].where(lambda cell: cell.upper().startswith("CPX-")), "rows for complexes, not genes, dropped"
-    )
+    table.drop(table[0].where(lambda cell: cell.upper().startswith("CPX-")), "rows for complexes, not genes, dropped")
     entries = _Entries(table[0].values, _split_pairs(table[0].pairs(table[1])), table[0].pairs(table[2]))
     entries.taxa = [taxon_id("yeast")] * len(entries.ids)
     entries.term_names = {table[5].values[code]: text for code, text in table[5].pairs(table[4])}
@@ -115,9 +111,7 @@ def read_sgd_slim(source: Source, options: AnnotationOptions) -> dict[str, Annot
         _not_terms(table[5]) | table[5].where(_ROOTS.__contains__),
         "rows of unknown or other function dropped",
     )
-    source.provenance.notes.append(
-        "SGD's slim table has no evidence codes, so IPI annotations could not be left out."
-    )
+    source.provenance.notes.append("SGD's slim table has no evidence codes, so IPI annotations could not be left out.")
     return _by_aspect(table, entries, options, slim_table=True)
 
 
@@ -125,9 +119,7 @@ def _filter(table: Table, options: AnnotationOptions, qualifier: int, evidence: 
     provenance, codes = table.source.provenance, table[evidence].map(str.upper)
     only = {code.upper() for code in options.evidence or ()}
     default = () if only else EXCLUDED_EVIDENCE
-    excluded = {
-        code.upper() for code in (default if options.exclude_evidence is None else options.exclude_evidence)
-    }
+    excluded = {code.upper() for code in (default if options.exclude_evidence is None else options.exclude_evidence)}
     if unknown := (only | excluded) - _EVIDENCE - set(codes.values):
         raise table.source.error(
             f"{listing(sorted(unknown))} is not an evidence code. It has {listing(sorted(codes.values), 30)}."
@@ -135,9 +127,7 @@ def _filter(table: Table, options: AnnotationOptions, qualifier: int, evidence: 
     provenance.filters["exclude_evidence"] = sorted(excluded)
     # Only the columns still needed are carried through the filters.
     table.columns = {key: table[key] for key in (_ENTRY, _TERM, _ASPECT, qualifier)} | {evidence: codes}
-    table.drop(
-        table[qualifier].where(lambda cell: "NOT" in re.split(r"[|\s]", cell.upper())), "NOT rows dropped"
-    )
+    table.drop(table[qualifier].where(lambda cell: "NOT" in re.split(r"[|\s]", cell.upper())), "NOT rows dropped")
     for code in sorted(excluded):
         table.drop(table[evidence].where(code.__eq__), f"{code} rows dropped")
     if only:
@@ -184,11 +174,7 @@ def _by_aspect(
         if spread is not None:
             matrix = (matrix @ spread).sign()
             # part_of can lead from a function to a process, which belongs to another annotation.
-            kept = (
-                allowed & namespaces.where({aspect, ""}.__contains__)
-                if aspect in namespaces.values
-                else allowed
-            )
+            kept = allowed & namespaces.where({aspect, ""}.__contains__) if aspect in namespaces.values else allowed
         present = np.flatnonzero(kept & (matrix.sum(axis=0) > 0))
         own_terms = tuple(all_terms[at] for at in present.tolist())
         annotations[aspect] = Annotation(
@@ -234,9 +220,7 @@ def _slim_mask(source: Source, ontology: Ontology, slim: object) -> Mask:
         name, terms = subset.name, subset.terms
     else:
         subsets = listing(sorted(ontology.subsets), 30) or "none"
-        raise source.error(
-            f"the slim {slim} is neither a file nor a subset of {ontology.name}, which has: {subsets}."
-        )
+        raise source.error(f"the slim {slim} is neither a file nor a subset of {ontology.name}, which has: {subsets}.")
     source.provenance.filters["slim"] = name
     chosen = {ontology.redirects.get(term, term) for term in terms}
     return np.array([term in chosen for term in ontology.terms])

@@ -34,14 +34,10 @@ def _assemble(
     if "" in position or len(position) < len(ids):
         raise source.error("every node needs an id of its own; one is missing or repeated.")
     try:
-        ends = np.array(
-            [(position[edge["source"]], position[edge["target"]]) for edge in edges], dtype=np.int64
-        )
+        ends = np.array([(position[edge["source"]], position[edge["target"]]) for edge in edges], dtype=np.int64)
     except KeyError as error:
         raise source.error(f"an edge lacks an end, or names a node that is not listed: {error}.") from None
-    name_key = next(
-        (k for k in name_keys if len({node.get(k, "") for node in nodes} - {""}) == len(ids)), "id"
-    )
+    name_key = next((k for k in name_keys if len({node.get(k, "") for node in nodes} - {""}) == len(ids)), "id")
     names = [node[name_key] for node in nodes]
     draft = Draft(names, ends.ravel()[0::2], ends.ravel()[1::2], ordered=True)
     attributes: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -54,9 +50,7 @@ def _assemble(
     keys = {key for edge in edges for key in edge} - {"source", "target", "id"}
     score = options.score_column or next((key for key in sorted(keys) if key.lower() in SCORE_KEYWORDS), None)
     if options.filters_scores and score not in keys:
-        raise source.error(
-            f"name the edges' score with score_column=. They have: {listing(sorted(keys)) or 'none'}."
-        )
+        raise source.error(f"name the edges' score with score_column=. They have: {listing(sorted(keys)) or 'none'}.")
     return scored(source, draft, np.array([as_number(edge.get(str(score), "")) for edge in edges]), options)
 
 
@@ -87,11 +81,7 @@ def read_graphml(source: Source, options: NetworkOptions) -> Draft:
                 for data in element.findall("{*}data")
                 if data.get("key") in names and not len(data)
             }
-            | {
-                key: element.attrib[key].strip()
-                for key in ("id", "source", "target")
-                if key in element.attrib
-            }
+            | {key: element.attrib[key].strip() for key in ("id", "source", "target") if key in element.attrib}
             for element in root.iterfind(f".//{{*}}{kind}")
         ]
 
@@ -151,9 +141,7 @@ def read_pajek(source: Source, options: NetworkOptions) -> Draft:
         row += 1
         if section in ("vertices", "edges", "arcs", "edgeslist", "arcslist"):
             numbers = cells if section.endswith("list") else cells[: 1 if section == "vertices" else 2]
-            valid = all(
-                is_whole_number(cell) and len(cell) < 10 and 1 <= int(cell) <= len(nodes) for cell in numbers
-            )
+            valid = all(is_whole_number(cell) and len(cell) < 10 and 1 <= int(cell) <= len(nodes) for cell in numbers)
             if not valid or (section in ("edges", "arcs") and len(cells) < 2):
                 raise source.error(f"expected vertex numbers from 1 to {len(nodes)}.", line)
             first, *targets = (str(int(cell)) for cell in numbers)
@@ -176,11 +164,6 @@ def read_pajek(source: Source, options: NetworkOptions) -> Draft:
 def _pajek_vertices(source: Source, cells: list[str], line: int, already: bool) -> list[Record]:
     if already:
         raise source.error("the file holds several networks. Save the one to use on its own.", line)
-    if (
-        len(cells) < 2
-        or not is_whole_number(cells[1])
-        or len(cells[1]) > 9
-        or int(cells[1]) > MAX_DECLARED_NODES
-    ):
+    if len(cells) < 2 or not is_whole_number(cells[1]) or len(cells[1]) > 9 or int(cells[1]) > MAX_DECLARED_NODES:
         raise source.error(f"*Vertices needs a count, up to the limit of {MAX_DECLARED_NODES:,}.", line)
     return [{"id": str(number)} for number in range(1, int(cells[1]) + 1)]

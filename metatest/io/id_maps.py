@@ -33,17 +33,13 @@ def as_id_maps(id_map: Any) -> tuple[IdMap, ...]:
         return (id_map,)
     if isinstance(id_map, str | os.PathLike):
         with open_source(id_map) as source:
-            return (
-                _read_string(source) if formats.detect(source) == "string-ids" else _read_columns(source),
-            )
+            return (_read_string(source) if formats.detect(source) == "string-ids" else _read_columns(source),)
     if hasattr(id_map, "itertuples"):
         rows = [list(row) for row in id_map.itertuples(index=False)]
     elif isinstance(id_map, Mapping) or hasattr(id_map, "items"):
         rows = [[key, *as_list(value)] for key, value in id_map.items()]
     else:
-        raise InputError(
-            f"id_map must be a path, a DataFrame, a dict or a list of them; got {type(id_map).__name__}."
-        )
+        raise InputError(f"id_map must be a path, a DataFrame, a dict or a list of them; got {type(id_map).__name__}.")
     groups = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     return (_from_cells(groups, Column.of(as_text(cell) for row in rows for cell in row), Provenance()),)
 
@@ -90,8 +86,6 @@ def _read_string(source: Source) -> IdMap:
         synonym = table[origin].where(lambda text: re.search("synonym|alias|prev", text, re.IGNORECASE))
         current = np.zeros(len(table[alias].values), dtype=bool)
         current[table[alias].codes[~synonym]] = True
-        table.columns = {
-            key: column[~(synonym & current[table[alias].codes])] for key, column in table.columns.items()
-        }
+        table.columns = {key: column[~(synonym & current[table[alias].codes])] for key, column in table.columns.items()}
     groups = np.concatenate([table[protein].codes, np.arange(len(table[protein].values))])
     return _id_map(groups, Column.joined([table[alias], Column.of(table[protein].values)]), source.provenance)

@@ -29,9 +29,7 @@ _CHANNELS = {
     "database": ("database", "databases", "databaseannotated", "dscore"),
     "textmining": ("textmining", "automatedtextmining", "tscore"),
 }
-_GENETIC = re.compile(
-    r"genetic|MI:0(208|794|796|799|802)\b|phenotypic (enhancement|suppression)", re.IGNORECASE
-)
+_GENETIC = re.compile(r"genetic|MI:0(208|794|796|799|802)\b|phenotypic (enhancement|suppression)", re.IGNORECASE)
 
 
 def read_string(source: Source, options: NetworkOptions) -> Draft:
@@ -47,12 +45,8 @@ def read_string(source: Source, options: NetworkOptions) -> Draft:
     combined = layout.need("combinedscore", "score")
     scored = _channel_columns(layout, options.channels) if options.channels else [combined]
     table = read_table(layout, (*ends, *ids, *scored))
-    unreadable = np.logical_or.reduce(
-        [table[column].where(lambda cell: not is_number(cell)) for column in scored]
-    )
-    table.drop_malformed(
-        table.any_empty(*ends) | unreadable | table.overlong, "two proteins and scores", database=True
-    )
+    unreadable = np.logical_or.reduce([table[column].where(lambda cell: not is_number(cell)) for column in scored])
+    table.drop_malformed(table.any_empty(*ends) | unreadable | table.overlong, "two proteins and scores", database=True)
     # Bulk files count in thousandths, web exports in fractions.
     full = 1000 if any(as_number(cell) > 1 for cell in layout.sample(combined)) else 1
     if options.channels:
@@ -98,11 +92,7 @@ def _channel_columns(layout: Layout, channels: Sequence[str]) -> list[int]:
     for channel in channels:
         name = next((name for name in present if keyword(channel) in _CHANNELS[name]), None)
         if name is None:
-            remedy = (
-                f"Its channels are {listing(present, 10)}."
-                if present
-                else "Use STRING's detailed links file."
-            )
+            remedy = f"Its channels are {listing(present, 10)}." if present else "Use STRING's detailed links file."
             raise layout.source.error(f"it has no channel {channel!r}. {remedy}")
         columns |= {
             layout.find(*_CHANNELS[name]),
@@ -163,9 +153,7 @@ def read_mitab(source: Source, options: NetworkOptions) -> Draft:
             "rows with a small molecule dropped",
         )
     if negation:
-        table.drop(
-            table[negation].where(lambda cell: cell.lower() == "true"), "negative interactions dropped"
-        )
+        table.drop(table[negation].where(lambda cell: cell.lower() == "true"), "negative interactions dropped")
     kinds = table[11].map(lambda cell: "genetic" if _GENETIC.search(cell) else "physical")
     filter_kinds(table, kinds, options.interactions or ["physical"])
     taxon = filter_organism(table, table[9].map(_first_value), table[10].map(_first_value), options.taxon)

@@ -18,7 +18,7 @@ from metatest.io.table import note_dates, read_table
 from metatest.model.annotation import Annotation
 from metatest.model.arrays import Ints, indicator
 from metatest.model.errors import listing
-from metatest.model.ids import case_variants
+from metatest.model.ids import look_alikes
 from metatest.model.provenance import Provenance
 
 MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "<NA>", "-")
@@ -40,9 +40,7 @@ class AnnotationOptions:
 def annotation_of(source: Source, name: str, entries: Column, rows: Ints, terms: Column) -> Annotation:
     """The annotation in which the entry in each of `rows` has the term beside it."""
     matrix = indicator(entries.codes[rows], terms.codes, (len(entries.values), len(terms.values)))
-    return Annotation(
-        tuple(entries.values), tuple(terms.values), matrix, name, provenance=source.provenance.copy()
-    )
+    return Annotation(tuple(entries.values), tuple(terms.values), matrix, name, provenance=source.provenance.copy())
 
 
 def detect_plain(source: Source, options: AnnotationOptions) -> str:
@@ -69,26 +67,16 @@ def _table_layout(source: Source, options: AnnotationOptions) -> tuple[Layout, b
     layout = sniffed.without_titles()
 
     def is_header(words: list[str]) -> bool:
-        fits = (
-            len(words) >= layout.usual_width - 1
-            if layout.separator != " "
-            else len(words) == layout.usual_width
-        )
+        fits = len(words) >= layout.usual_width - 1 if layout.separator != " " else len(words) == layout.usual_width
         # A term keyword alone may be a label, as in "n1, complex".
         return fits and (
-            named <= set(words)
-            if named
-            else bool(set(words) & set(formats.NODE_KEYWORDS)) or set(words) <= known
+            named <= set(words) if named else bool(set(words) & set(formats.NODE_KEYWORDS)) or set(words) <= known
         )
 
     found = sniffed.under_header(is_header)
     if found and found.rows[0].line <= layout.rows[min(2, len(layout.rows) - 1)].line:
         recurs = any(name in found.sample(index) for index, name in enumerate(found.header or ()))
-        if (
-            named
-            or not recurs
-            or found.header == next((r.cells for r in found.rows if r.cells == found.header), None)
-        ):
+        if named or not recurs or found.header == next((r.cells for r in found.rows if r.cells == found.header), None):
             return found, True
     if len(layout.rows) < 2:
         return layout, False
@@ -123,17 +111,13 @@ def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Ann
     ]
     chosen = [layout.choose(name) for name in options.columns or ()] or others
     if not chosen or node in chosen:
-        raise source.error(
-            "expected a column of node ids and another of labels. Use node_column= and column=."
-        )
+        raise source.error("expected a column of node ids and another of labels. Use node_column= and column=.")
     table = read_table(layout, (node, *chosen))
     bad = table.any_empty(node) | table.overlong
     if not layout.header and layout.usual_width == 2 and layout.width > 2 and not options.columns:
         # A rare third cell means that a label holds the separator.
         bad, chosen = bad | ~table[2].empty(), chosen[:1]
-    table.drop_malformed(
-        bad, "a node id and its labels, in as many cells as the other rows have", database=False
-    )
+    table.drop_malformed(bad, "a node id and its labels, in as many cells as the other rows have", database=False)
     note_dates(source, table[node], table.lines)
     rows: Ints = np.arange(len(table))
     entries = table[node]
@@ -148,18 +132,12 @@ def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Ann
         name = name if name not in annotations else f"{name} (column {index + 1})"
         if len(chosen) == 1 or not table[index].empty().all():
             annotation = _from_cells(source, name, entries, table[index][rows], options)
-            unsure = (
-                layout.width == 2
-                and options.node_column is None
-                and layout.find(*formats.NODE_KEYWORDS) is None
-            )
+            unsure = layout.width == 2 and options.node_column is None and layout.find(*formats.NODE_KEYWORDS) is None
             annotations[name] = replace(annotation, reversible=unsure)
     return annotations
 
 
-def _from_cells(
-    source: Source, name: str, entries: Column, cells: Column, options: AnnotationOptions
-) -> Annotation:
+def _from_cells(source: Source, name: str, entries: Column, cells: Column, options: AnnotationOptions) -> Annotation:
     missing = set(MISSING if options.missing is None else options.missing)
     split = _list_splitter(cells.values)
     annotation = annotation_of(
@@ -169,9 +147,9 @@ def _from_cells(
     marks = listing(sorted(missing.intersection(cells.values)))
     provenance.count(f"cells of {marks} read as no label", cells.where(missing.__contains__).sum())
     provenance.count("cells split into several labels", cells.where(lambda cell: len(split(cell)) > 1).sum())
-    if variants := case_variants(annotation.terms):
+    if variants := look_alikes(annotation.terms):
         provenance.notes.append(
-            f"{source.name}: labels that differ only in case were kept apart: {listing(variants)}."
+            f"{source.name}: labels that are spelled almost alike were kept apart: {listing(variants)}."
         )
     return annotation
 
@@ -188,9 +166,7 @@ def _from_sets(source: Source, sets: list[tuple[int, str, list[str]]]) -> dict[s
     members = [(line, name, member) for line, name, cells in sets for member in cells if member]
     entries, terms = Column.of(row[2] for row in members), Column.of(row[1] for row in members)
     note_dates(source, entries, np.array([member[0] for member in members]))
-    source.provenance.count(
-        "sets with a repeated name merged", len(sets) - len({name for _, name, _ in sets})
-    )
+    source.provenance.count("sets with a repeated name merged", len(sets) - len({name for _, name, _ in sets}))
     source.provenance.count("empty sets skipped", sum(not cells for _, _, cells in sets))
     return {source.stem: annotation_of(source, source.stem, entries, np.arange(len(entries)), terms)}
 
@@ -202,9 +178,7 @@ def read_gmt(source: Source, _: AnnotationOptions) -> dict[str, Annotation]:
         raise source.error("expected a set's name, a description, then its members.", nameless[0])
     # Enrichr may add a weight to each member, as in "TP53,1.0".
     weight = re.compile(r",[\d.]+$")
-    return _from_sets(
-        source, [(line, cells[0], [weight.sub("", c) for c in cells[2:]]) for line, cells in rows]
-    )
+    return _from_sets(source, [(line, cells[0], [weight.sub("", c) for c in cells[2:]]) for line, cells in rows])
 
 
 def read_sets(source: Source, _: AnnotationOptions) -> dict[str, Annotation]:
@@ -219,9 +193,7 @@ def _single_column(source: Source, options: AnnotationOptions) -> list[tuple[int
     known = {*formats.NODE_KEYWORDS, *formats.TERM_KEYWORDS}
     rows = [(line, " ".join(filter(None, cells)).strip(",;")) for line, cells in layout.all_rows()]
     rows = [row for row in rows if row[1]]
-    titled = (
-        len(rows) > 1 and keyword(rows[0][1]) in known and all(text != rows[0][1] for _, text in rows[1:])
-    )
+    titled = len(rows) > 1 and keyword(rows[0][1]) in known and all(text != rows[0][1] for _, text in rows[1:])
     return rows[1:] if options.header or (titled and options.header is None) else rows
 
 
@@ -238,9 +210,7 @@ def read_labels(source: Source, options: AnnotationOptions) -> dict[str, Annotat
     """One label a line, for the network's nodes in order."""
     labels = Column.of(text for _, text in _single_column(source, options))
     positions = Column.of(map(str, range(len(labels))))
-    return {
-        source.stem: replace(_from_cells(source, source.stem, positions, labels, options), positional=True)
-    }
+    return {source.stem: replace(_from_cells(source, source.stem, positions, labels, options), positional=True)}
 
 
 def read_node_ids(path: PathLike, provenance: Provenance) -> Sequence[str]:

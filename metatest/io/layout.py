@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -78,6 +79,7 @@ class Layout:
     separator: str
     rows: list[Row]
     above: list[Row]
+    remarks: list[Row]  # comment lines that could be a header: those near the top with data just below
     header: list[str] | None = None
     fixed_width: int | None = None
 
@@ -88,15 +90,15 @@ class Layout:
         if n_comments is None:
             raise source.error("the file holds comments but no data.")
         lines = lines[: n_comments + _SAMPLE_LINES]
-        separator = separator or _separator(
-            [line for line in lines if line.strip() and not _is_comment(line)]
-        )
+        separator = separator or _separator([line for line in lines if line.strip() and not _is_comment(line)])
         rows = split_rows(source, "\n".join(lines), separator, 1)
         above = [row for row in rows if row.line <= n_comments]
         body = [row for row in rows[len(above) :] if not row.cells[0].startswith("#")]
         if not body:
             raise source.error("the file holds no data.")
-        return cls(source, separator, body, above)
+        top = {row.line for row in body[:_MOST_TITLES]}
+        remarks = [row for row, below in itertools.pairwise(rows) if _is_comment(row.cells[0]) and below.line in top]
+        return cls(source, separator, body, above, remarks)
 
     @property
     def width(self) -> int:
@@ -112,9 +114,7 @@ class Layout:
         return [name or f"column {number}" for number, name in enumerate(header, 1)]
 
     def sample(self, column: int, skip: int = 0) -> list[str]:
-        return [
-            row.cells[column] for row in self.rows[skip:] if column < len(row.cells) and row.cells[column]
-        ]
+        return [row.cells[column] for row in self.rows[skip:] if column < len(row.cells) and row.cells[column]]
 
     def numeric(self, column: int, skip: int = 0) -> bool:
         values = self.sample(column, skip)
@@ -145,7 +145,7 @@ class Layout:
 
     def under_header(self, is_header: Callable[[list[str]], object]) -> Layout | None:
         """This layout below the first row near the top whose keywords pass the test, if one does."""
-        for row in [*self.above[-1:], *self.rows[:_MOST_TITLES]]:
+        for row in sorted([*self.remarks, *self.rows[:_MOST_TITLES]]):
             cells = row.cells[1:] if self.separator == WHITESPACE and row.cells[0] in _COMMENTS else row.cells
             if is_header([keyword(cell) for cell in cells]):
                 return self._below(row, [cells[0].lstrip("#!% "), *cells[1:]])
@@ -178,7 +178,7 @@ class Layout:
         if self.separator == WHITESPACE:
             return len(row.cells) != width and not any(cell in self._later_ids(row) for cell in row.cells[:2])
         lone = sum(map(bool, row.cells)) == 1
-        return lone and (width > 1 or " " in row.cells[-1]) and row.cells[0] not in self._later_ids(row)
+        return lone and (width > 1 or " " in row.cells[-1]) and row.cells[-1] not in self._later_ids(row)
 
     def _later_ids(self, row: Row) -> set[str]:
         return {cell for later in self.rows if later.line > row.line for cell in later.cells[:2]} - {""}
@@ -189,10 +189,7 @@ class Layout:
         if len(self.rows) < 2 or any(cell in self._later_ids(self.rows[0]) for cell in first[:2]):
             return False
         if any(cell and not is_number(cell) and self.numeric(column, 1) for column, cell in enumerate(first)):
-            return (
-                not all(first[column].lower() in ("na", "nan") for column in range(2, len(first)))
-                or len(first) < 3
-            )
+            return not all(first[column].lower() in ("na", "nan") for column in range(2, len(first))) or len(first) < 3
         ids = [cell for column in id_columns for cell in self.sample(column, 1)]
         plain_words = not any(re.search(r"\d", first[column]) for column in id_columns if column < len(first))
         return plain_words and len(ids) >= 20 and all(re.search(r"\d", cell) for cell in ids)

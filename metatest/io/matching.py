@@ -115,9 +115,7 @@ def _tiers(
         found = ({hit for name in names for hit in _find(index, name, fold)} for index in indexes if index)
         hits = next(filter(None, found), set())
         # Identical paralogues list each other's accessions. If their terms are the same, nothing is in doubt.
-        same = (
-            len(hits) > 1 and len({frozenset(row_entries(annotation.membership, hit)) for hit in hits}) == 1
-        )
+        same = len(hits) > 1 and len({frozenset(row_entries(annotation.membership, hit)) for hit in hits}) == 1
         return {min(hits, key=annotation.entries.__getitem__)} if same else hits
 
     if aliases:
@@ -255,9 +253,7 @@ def _check_overlap(network: Network, annotation: Annotation, entry: Ints) -> Non
             f"{', '.join(network.nodes[:3])}; the annotation has {', '.join(sorted(entries)[:3])}. Link them with "
             "id_map= (--id-map), or check that the files are of one organism and that the network comes first."
         )
-    if n_matched == network.n_nodes - 1 == len(entries) - 1 and all(
-        map(is_whole_number, (*network.nodes, *entries))
-    ):
+    if n_matched == network.n_nodes - 1 == len(entries) - 1 and all(map(is_whole_number, (*network.nodes, *entries))):
         ranges = [sorted(map(int, side)) for side in (network.nodes, entries)]
         if {side[0] for side in ranges} == {0, 1} and all(side[-1] - side[0] == n_matched for side in ranges):
             raise InputError(

@@ -16,7 +16,7 @@ from metatest.io.layout import Layout
 from metatest.io.source import PathLike, Source, open_source
 from metatest.model.annotation import as_list
 from metatest.model.errors import InputError, check_choice, listing
-from metatest.model.ids import as_text, case_variants
+from metatest.model.ids import as_text, look_alikes
 from metatest.model.network import Network
 from metatest.model.organisms import taxon_id
 
@@ -63,9 +63,7 @@ def read_network(
     sources, kinds = (as_list(value) if value else None for value in (channels, interactions))
     options = NetworkOptions(min_score, max_score, score_column, columns, header, sources, kinds, taxon)
     if score_column is not None and not options.filters_scores:
-        raise InputError(
-            "score_column= does nothing without min_score= or max_score= (--min-score, --max-score)."
-        )
+        raise InputError("score_column= does nothing without min_score= or max_score= (--min-score, --max-score).")
     with open_source(path, sheet) as source:
         format = format or _detect(source, options)
         check_choice("format", format, READERS)
@@ -94,15 +92,13 @@ def _detect(source: Source, options: NetworkOptions) -> str:
 def _finish(source: Source, draft: Draft, options: NetworkOptions, extra: Any) -> Network:
     nodes, provenance = list(draft.nodes), source.provenance
     if extra is not None:
-        listed = (
-            read_node_ids(extra, provenance) if isinstance(extra, str | os.PathLike) else map(as_text, extra)
-        )
+        listed = read_node_ids(extra, provenance) if isinstance(extra, str | os.PathLike) else map(as_text, extra)
         isolates = sorted(set(listed) - {"", *nodes})
         provenance.count("isolates added", len(isolates))
         nodes += isolates
-    if variants := case_variants(nodes):
+    if variants := look_alikes(nodes):
         provenance.notes.append(
-            f"{source.name}: ids that differ only in case were kept apart: {listing(variants)}."
+            f"{source.name}: ids that are spelled almost alike were kept apart: {listing(variants)}."
         )
     network = Network.from_positions(
         nodes, draft.sources, draft.targets, name=source.name, ordered=draft.ordered, provenance=provenance

@@ -41,12 +41,8 @@ def as_network(value: Any) -> Network:
         return _from_graph(columns.pop("name", range(value.vcount())), value.get_edgelist(), columns)
     if _is_from(value, "graph_tool"):
         vertices = value.get_vertices()
-        columns = {
-            key: list(values) for key, values in value.vp.items() if "vector" not in values.value_type()
-        }
-        return _from_graph(
-            columns.pop("name", vertices), np.searchsorted(vertices, value.get_edges()), columns
-        )
+        columns = {key: list(values) for key, values in value.vp.items() if "vector" not in values.value_type()}
+        return _from_graph(columns.pop("name", vertices), np.searchsorted(vertices, value.get_edges()), columns)
     if hasattr(value, "tocoo") or (
         isinstance(value, np.ndarray) and value.ndim == 2 and len(value) == value.shape[1] > 2
     ):
@@ -57,9 +53,7 @@ def as_network(value: Any) -> Network:
         if value.shape[1] > 2 and value.index.equals(value.columns):
             return _from_graph(value.index, np.argwhere(value.fillna(0).to_numpy()), {})
         known = endpoint_columns([keyword(str(name)) for name in value.columns])
-        return Network.from_edges(
-            value.iloc[:, known if len(known) == 2 else slice(2)].itertuples(index=False)
-        )
+        return Network.from_edges(value.iloc[:, known if len(known) == 2 else slice(2)].itertuples(index=False))
     if is_collection(value) and not isinstance(value, Mapping):
         return Network.from_edges(value)
     raise InputError(
@@ -78,9 +72,7 @@ def _from_graph(nodes: Iterable[Any], edges: Any, columns: dict[str, list[Any]])
 
 def attribute_annotation(attributes: Mapping[str, Mapping[str, Any]], key: str, owner: str) -> Annotation:
     if key not in attributes:
-        raise InputError(
-            f"{owner} has no node attribute {key!r}. It has: {listing(sorted(attributes), 20) or 'none'}."
-        )
+        raise InputError(f"{owner} has no node attribute {key!r}. It has: {listing(sorted(attributes), 20) or 'none'}.")
     return Annotation.from_labels(attributes[key], name=key)
 
 
@@ -119,9 +111,7 @@ def _from_mapping(value: Any) -> Annotation:
     name = as_text(getattr(value, "name", None)) if _is_from(value, "pandas") else ""
     values = {type(item): item for _, item in value.items()}.values()  # one of each type
     if any(isinstance(item, Annotation) for item in values):
-        raise InputError(
-            f"This dict holds several annotations ({listing(value)}). Pass one of them, or use rank."
-        )
+        raise InputError(f"This dict holds several annotations ({listing(value)}). Pass one of them, or use rank.")
     annotation = Annotation.from_labels(value, name=name or "annotation")
     return replace(annotation, reversible=isinstance(value, Mapping) and any(map(is_collection, values)))
 

@@ -21,9 +21,7 @@ def read_ontology(path: PathLike) -> Ontology:
     """Read an OBO file, keeping its `is_a` and `part_of` links."""
     with open_source(path) as source:
         text = "\n" + source.text()
-    header = dict(
-        re.findall(r"\n[ \t]*([\w-]+):[ \t]*([^\n]*)", re.split(r"\n[ \t]*\[", text, maxsplit=1)[0])
-    )
+    header = dict(re.findall(r"\n[ \t]*([\w-]+):[ \t]*([^\n]*)", re.split(r"\n[ \t]*\[", text, maxsplit=1)[0]))
     names: dict[str, str] = {}
     namespaces: dict[str, str] = {}
     redirects: dict[str, str] = {}
@@ -67,11 +65,7 @@ def read_ontology(path: PathLike) -> Ontology:
     if not terms:
         raise source.error("it has no [Term] stanzas with ids: this is not an OBO ontology.")
     position = {term: index for index, term in enumerate(terms)}
-    ends = [
-        (position[child], position[parent])
-        for child, parent in links
-        if child in position and parent in position
-    ]
+    ends = [(position[child], position[parent]) for child, parent in links if child in position and parent in position]
     source.provenance.count("ontology links to missing or obsolete terms ignored", len(links) - len(ends))
     if version := header.get("data-version", "").strip():
         source.provenance.releases.append(f"{header.get('ontology', source.stem).strip()} ontology {version}")

@@ -9,6 +9,7 @@ import io
 import lzma
 import os
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -97,9 +98,7 @@ class Source:
                     self._check_expansion(total)
                     yield self._as_lines(block)
         except _DAMAGED as error:
-            raise self.error(
-                f"the file is truncated or damaged ({error}). Download or save it again."
-            ) from None
+            raise self.error(f"the file is truncated or damaged ({error}). Download or save it again.") from None
 
     def _check_expansion(self, n_bytes: int) -> None:
         limit = min(MAX_BYTES, max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._size or MAX_BYTES))
@@ -134,9 +133,7 @@ class Source:
         try:
             book = CalamineWorkbook.from_filelike(file)
             if sheet is not None and sheet not in book.sheet_names:
-                raise self.error(
-                    f"there is no sheet {sheet!r}. The sheets are {listing(book.sheet_names, 20)}."
-                )
+                raise self.error(f"there is no sheet {sheet!r}. The sheets are {listing(book.sheet_names, 20)}.")
             sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
             # A sheet of a single column, beside a wider one, is a cover note.
             tables = [found for found in sheets if found.width > 1] or [f for f in sheets if f.height]
@@ -158,9 +155,9 @@ class Source:
         if not block.isascii():
             from bs4.dammit import UnicodeDammit
 
-            block = (
-                UnicodeDammit(block, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-            ).encode()
+            text = UnicodeDammit(block, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+            # Ids that look the same must be the same: accents have two spellings, and spaces a hard form.
+            block = unicodedata.normalize("NFC", text).replace("\xa0", " ").encode()
         if b"\0" in block:
             raise self.error("this is not a text file. Save it as UTF-8 text, or as an Excel workbook.")
         if b"\r" in block:

@@ -62,9 +62,7 @@ class Table:
                 int(lines[0]),
             )
         if len(lines):
-            self.source.provenance.notes.append(
-                f"{self.source.name}: malformed rows on lines {listing(lines, 10)}."
-            )
+            self.source.provenance.notes.append(f"{self.source.name}: malformed rows on lines {listing(lines, 10)}.")
         self.drop(rows, "malformed rows skipped")
 
     def any_empty(self, *columns: int) -> Mask:
@@ -136,13 +134,9 @@ def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | N
     try:
         parsed = csv.read_csv(
             pyarrow.BufferReader(block),
-            csv.ReadOptions(
-                use_threads=False, block_size=len(block) + 1, column_names=list(map(str, range(n_cells)))
-            ),
+            csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=list(map(str, range(n_cells)))),
             csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types={str(i): text for i in wanted}, include_columns=list(map(str, wanted))
-            ),
+            csv.ConvertOptions(column_types={str(i): text for i in wanted}, include_columns=list(map(str, wanted))),
         )
     except pyarrow.ArrowInvalid:
         return None
@@ -152,9 +146,7 @@ def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | N
         values = array.dictionary.to_pylist()
         if values != [value.strip() for value in values] or ("" in values and (spaced or index == 0)):
             return None
-        columns[index] = Column(
-            np.frombuffer(array.indices.buffers()[1], np.int32, len(array)).copy(), values
-        )
+        columns[index] = Column(np.frombuffer(array.indices.buffers()[1], np.int32, len(array)).copy(), values)
     if b'"' in block and parsed.num_rows != block.count(b"\n"):
         return None
     lines = np.arange(parsed.num_rows, dtype=np.int32)

@@ -137,9 +137,7 @@ class Membership:
     provenance: Provenance
 
     @classmethod
-    def build(
-        cls, matrix: Sparse, annotation: Annotation, matches: Frame, provenance: Provenance
-    ) -> Membership:
+    def build(cls, matrix: Sparse, annotation: Annotation, matches: Frame, provenance: Provenance) -> Membership:
         present = np.flatnonzero(matrix.sum(axis=0))
         present = present[sorted_order([annotation.terms[index] for index in present])]
         terms = tuple(annotation.terms[index] for index in present)
@@ -170,7 +168,5 @@ class Membership:
         codes = np.full(len(n_terms), UNLABELLED)
         codes[n_terms > 0] = preference[ranked.indices[ranked.indptr[:-1][n_terms > 0]]]
         provenance.count("nodes with several terms given their most specific", np.sum(n_terms > 1))
-        provenance.count(
-            "nodes left unlabelled because they share no term", np.sum(self.annotated & (n_terms == 0))
-        )
+        provenance.count("nodes left unlabelled because they share no term", np.sum(self.annotated & (n_terms == 0)))
         return Labels(codes, self.terms, self.names, provenance).restricted(np.arange(len(codes)))

@@ -53,7 +53,12 @@ def without_taxon(name: str) -> str:
     return name[prefix.end() :] if prefix else name
 
 
-def case_variants(ids: Sequence[str]) -> list[str]:
-    """The ids that differ from another only in case."""
-    folded = Counter(text.casefold() for text in ids)
-    return [] if len(folded) == len(ids) else sorted(text for text in ids if folded[text.casefold()] > 1)
+def look_alikes(ids: Sequence[str]) -> list[str]:
+    """The ids that differ from another only in case, or by a last full stop or ".0".
+
+    >>> look_alikes(["a", "A", "2", "2.0", "7", "007"])
+    ['2', '2.0', 'A', 'a']
+    """
+    folded = [text.casefold().removesuffix(".0").removesuffix(".") for text in ids]
+    counts = Counter(folded)
+    return sorted(text for text, key in zip(ids, folded, strict=True) if counts[key] > 1)

@@ -37,9 +37,7 @@ class Network:
     provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
-    def from_edges(
-        cls, pairs: Iterable[Any], nodes: Iterable[Any] | None = None, *, name: str = "network"
-    ) -> Network:
+    def from_edges(cls, pairs: Iterable[Any], nodes: Iterable[Any] | None = None, *, name: str = "network") -> Network:
         """Build a network from pairs of ids. `nodes` adds isolates, and sets the order if it lists all."""
         declared = [as_text(node) for node in (() if nodes is None else nodes)]
         position = {node: index for index, node in enumerate(dict.fromkeys(declared))}

@@ -22,9 +22,7 @@ def resolve_seed(rng: RandomSource) -> int:
     try:
         return int(np.random.default_rng(rng).integers(2**31))
     except (TypeError, ValueError):
-        raise InputError(
-            f"The seed must be a whole number from 0, or a NumPy Generator; got {rng!r}."
-        ) from None
+        raise InputError(f"The seed must be a whole number from 0, or a NumPy Generator; got {rng!r}.") from None
 
 
 def derive(seed: int, *path: int | str) -> int:

@@ -96,9 +96,7 @@ def fit_all(
     ) -> dict[tuple[str, int, int], list[Candidate]]:
         # The seed leaves out the annotation's position, so that the order of a ranking's inputs does not matter.
         seeded = [partial(task, derive(seed, kind, number)) for (kind, _, number), task in tasks.items()]
-        return dict(
-            zip(tasks, run_tasks(what, seeded, n_jobs=n_jobs, prefer="processes", small=small), strict=True)
-        )
+        return dict(zip(tasks, run_tasks(what, seeded, n_jobs=n_jobs, prefer="processes", small=small), strict=True))
 
     tasks: dict[tuple[str, int, int], Callable[[int], list[Candidate]]]
     tasks = {("plain", 0, number): restart.plain for number in range(n_restarts)}
@@ -108,9 +106,7 @@ def fit_all(
             for number, labels in enumerate(versions):
                 tasks[kind, index, number] = partial(search.fixed, with_unlabelled_group(labels))
     found = run("Fitting block models", tasks)
-    restarts = sorted(
-        (shortest(found["plain", 0, number]) for number in range(n_restarts)), key=lambda fit: fit.length
-    )
+    restarts = sorted((shortest(found["plain", 0, number]) for number in range(n_restarts)), key=lambda fit: fit.length)
 
     tasks = {}
     for index, hypothesis in enumerate(hypotheses):
@@ -120,18 +116,11 @@ def fit_all(
         if not hypothesis.derived:
             tasks["guided", index, 0] = partial(search.guided, hypothesis.labels, restarts[0])
             for number, start in enumerate(restarts[: effort.restarts]):
-                tasks["around", index, number] = partial(
-                    search.around_labels, hypothesis.labels, start, number == 0
-                )
+                tasks["around", index, number] = partial(search.around_labels, hypothesis.labels, start, number == 0)
     if tasks:
         found |= run("Fitting with the labels", tasks)
 
-    pool = [
-        candidate
-        for (kind, _, _), candidates in found.items()
-        if kind != "chance"
-        for candidate in candidates
-    ]
+    pool = [candidate for (kind, _, _), candidates in found.items() if kind != "chance" for candidate in candidates]
     plain = shortest(found["null", 0, 0] + pool)
     fits = [
         _score(
@@ -158,8 +147,5 @@ def _score(
     noise = float(np.hypot(labels.std(ddof=1), chance.std(ddof=1) / np.sqrt(len(chance))))
     if hypothesis.derived:
         return LabelFit(float(chance.mean()), float(labels.min()), noise, plain.length, plain)
-    aware = [
-        fit.length - partition_cost(fit.blocks) + cost_given_labels(fit.blocks, hypothesis.labels)
-        for fit in pool
-    ]
+    aware = [fit.length - partition_cost(fit.blocks) + cost_given_labels(fit.blocks, hypothesis.labels) for fit in pool]
     return LabelFit(float(chance.mean()), float(labels.min()), noise, min(aware), pool[int(np.argmin(aware))])

@@ -45,12 +45,8 @@ def neo_path(edges: Ints, labels: Ints, model: str, seed: int, n_jobs: int | Non
         partial(_walk, edges, labels, model, upwards, derive(seed, "walk", number))
         for number, upwards in enumerate(walks)
     ]
-    found: list[Any] = run_tasks(
-        "Freeing nodes", [*tasks, version], n_jobs=n_jobs, prefer="processes", small=small
-    )
-    return _refine(
-        _hull([step for steps in found[:-1] for step in steps]), edges, labels, model, seed
-    ), found[-1]
+    found: list[Any] = run_tasks("Freeing nodes", [*tasks, version], n_jobs=n_jobs, prefer="processes", small=small)
+    return _refine(_hull([step for steps in found[:-1] for step in steps]), edges, labels, model, seed), found[-1]
 
 
 def _step(likelihood: Likelihood, labels: Ints, blocks: Ints, price: float, passes: int = 100) -> Step:
@@ -130,9 +126,7 @@ def _walk(edges: Ints, labels: Ints, model: str, upwards: bool, seed: int) -> li
         steps = [anneal(start, _LOCKED, hot)]
         prices = _prices(edges, len(labels), 12 if tiny else 24)
         if upwards:
-            starts = [start] + [
-                rng.permutation(start) for _ in range(10 if tiny else 3 if n_groups <= 16 else 0)
-            ]
+            starts = [start] + [rng.permutation(start) for _ in range(10 if tiny else 3 if n_groups <= 16 else 0)]
             spectral = spectral_blocks(edges, len(labels), n_groups, seed, dimensions=min(n_groups, 40))
             starts += [spectral] if spectral.max() + 1 == n_groups else []
             optima = [_aligned(anneal(blocks, 0, hot * 2).blocks, labels) for blocks in starts]
@@ -146,9 +140,7 @@ def _walk(edges: Ints, labels: Ints, model: str, upwards: bool, seed: int) -> li
             # On a tiny network heat finds what single moves cannot; on a large one it would lose the thread.
             betas = hot if tiny else warm
             heated = anneal(steps[-1].blocks, price, betas)
-            steps[-1:] = sorted(
-                [steps[-1], heated], key=lambda step: step.log_likelihood - price * step.freed
-            )
+            steps[-1:] = sorted([steps[-1], heated], key=lambda step: step.log_likelihood - price * step.freed)
         return _hull(steps)
 
 

@@ -13,7 +13,7 @@ from metatest.sbm.library import seeded_graph, set_field
 from metatest.sbm.spectral import spectral_blocks
 from metatest.sbm.state import MANY_BLOCKS, Candidate, Model, State, cooling
 
-SMALL_NETWORK = 3000  # edges: below this, graph-tool's own slower search is cheap enough to add
+SMALL_NETWORK = 1000  # edges: below this, graph-tool's own slower search is cheap enough to add
 _MOST_FIELD_VALUES = 30_000_000
 _MOST_STARTING_BLOCKS = 600
 _FORBIDDEN = -1e6

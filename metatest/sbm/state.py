@@ -12,7 +12,7 @@ from metatest.model.arrays import Ints
 from metatest.sbm.library import graph_tool
 
 MANY_BLOCKS = 300
-_LEVELS = 8
+_MOST_LEVELS = 8
 _MOST_BLOCKS_IN_A_MATRIX = 1500
 _NEIGHBOURLY = 0.3  # graph-tool's c: mostly propose a block that a neighbour's block links to
 
@@ -57,7 +57,8 @@ class State:
         self._graph = graph
         self._lowest: dict[str, Any] = {"entropy_args": {"partition_dl": not own_prior}}
         if model.nested:
-            padding = [np.zeros(1, dtype=np.int64)] * (_LEVELS - len(levels))
+            n_levels = min(max(int(math.log(len(levels[0]), 3)) + 1, 4), _MOST_LEVELS)
+            padding = [np.zeros(1, dtype=np.int64)] * (n_levels - len(levels))
             self._state = inference.NestedBlockState(
                 graph, bs=[*levels, *padding], base_type=_lowest_level, state_args=options
             )
@@ -87,15 +88,14 @@ class State:
         scored = State(self._graph, self._model, tuple(levels)) if self._has_field else self
         return Candidate(tuple(levels), float(scored._state.entropy()))
 
-    def move_nodes(
-        self, beta: float, sweeps: int, *, nodes: Ints | None = None, new_blocks: bool = True
-    ) -> None:
+    def move_nodes(self, beta: float, sweeps: int, *, nodes: Ints | None = None, new_blocks: bool = True) -> None:
         self._state.mcmc_sweep(
             beta=beta, niter=sweeps, c=_NEIGHBOURLY, d=0.001 * new_blocks, vertices=nodes, **self._lowest
         )
 
     def split_and_merge(self, beta: float) -> None:
-        singles = max(self._graph.num_vertices() // 8, 10)
+        # A proposal costs a few sweeps of its blocks, so the fewer and larger they are, the fewer we make.
+        singles = 4 * self._graph.num_vertices() // min(self.n_blocks // 2 + 2, 32)
         self._state.multiflip_mcmc_sweep(
             beta=beta, c=_NEIGHBOURLY, psingle=singles, pmerge=2, gibbs_sweeps=2, **self._lowest
         )
@@ -140,9 +140,7 @@ class State:
                 return
 
     def move_hierarchy(self, beta: float, sweeps: int) -> None:
-        if levels := [
-            level for level in self._upper_levels() if self._levels[level - 1].get_nonempty_B() > 1
-        ]:
+        if levels := [level for level in self._upper_levels() if self._levels[level - 1].get_nonempty_B() > 1]:
             self._state.multiflip_mcmc_sweep(
                 ls=levels, niter=sweeps, beta=beta, psingle=max(self.n_blocks, 50), gibbs_sweeps=2
             )

@@ -88,9 +88,7 @@ class Contingency:
         )
 
     def _adjusted_rand(self) -> float:
-        both, first, second = (
-            int(sizes @ (sizes - 1)) for sizes in (self.counts, self.row_sizes, self.column_sizes)
-        )
+        both, first, second = (int(sizes @ (sizes - 1)) for sizes in (self.counts, self.row_sizes, self.column_sizes))
         pairs = self.n * (self.n - 1)
         return 2 * (both * pairs - first * second) / ((first + second) * pairs - 2 * first * second)
 

@@ -105,9 +105,7 @@ class ShuffledEntropy:
 
     def _run(self, first: Ints, n_shuffles: int, seed: int) -> Floats:
         arrays = (self.degree, self.outside, self.indptr, self.neighbours, self.sizes, self.x_log_x)
-        values = _sample(
-            self.model, self.dense, self.labels.copy(), first, *arrays, n_shuffles, np.uint64(seed)
-        )
+        values = _sample(self.model, self.dense, self.labels.copy(), first, *arrays, n_shuffles, np.uint64(seed))
         return np.asarray(values + self.constant)
 
 

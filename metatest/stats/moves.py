@@ -111,9 +111,7 @@ def _climb(
             best, best_gain, tried[home], unsettled[node] = home, 1e-9, turn, False
             few = n_groups <= _FEW_GROUPS
             for option in range(n_groups if few else indptr[node + 1] - indptr[node] + 1):
-                target = (
-                    option if few else label if option == 0 else blocks[neighbours[indptr[node] + option - 1]]
-                )
+                target = option if few else label if option == 0 else blocks[neighbours[indptr[node] + option - 1]]
                 if target < 0 or tried[target] == turn or sizes[home] == 1:
                     continue
                 tried[target] = turn

@@ -55,9 +55,7 @@ def sequential_tests(
         goal = min(max(3 * done, _FIRST_ROUND), n_resamples if done < n_resamples else limit)
         batches = _batches(terms, running, goal - done)
         tasks = [
-            partial(
-                _shuffle_pack, terms[pack], observed[pack], links, first, size, derive(seed, done, number)
-            )
+            partial(_shuffle_pack, terms[pack], observed[pack], links, first, size, derive(seed, done, number))
             for number, (pack, size) in enumerate(batches)
         ]
         what = f"Shuffling {len(running):,} terms, up to {goal:,} times"

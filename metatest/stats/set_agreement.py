@@ -41,9 +41,7 @@ def _omega(a: Sparse, b: Sparse) -> float:
 
 
 @kernel
-def _shared_set_tallies(
-    indptr: Ints, sets: Ints, set_indptr: Ints, members: Ints, n_first: int
-) -> tuple[int, Floats]:
+def _shared_set_tallies(indptr: Ints, sets: Ints, set_indptr: Ints, members: Ints, n_first: int) -> tuple[int, Floats]:
     """Count pairs by their number of shared sets, one node at a time, so that no list of pairs is held."""
     n = len(indptr) - 1
     shared = np.zeros((n, 2), dtype=np.int32)

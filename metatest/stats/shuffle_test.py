@@ -34,9 +34,7 @@ def shuffle_test(
         partial(problem.sample, min(size, n_resamples - start), derive(seed, "shuffles", start))
         for start in range(0, n_resamples, size)
     ]
-    null = np.concatenate(
-        run_tasks("Shuffling labels", tasks, n_jobs=n_jobs, prefer="threads", small=len(tasks) < 2)
-    )
+    null = np.concatenate(run_tasks("Shuffling labels", tasks, n_jobs=n_jobs, prefer="threads", small=len(tasks) < 2))
     pvalue = (1 + int(np.sum(null <= observed + problem.tolerance))) / (1 + n_resamples)
     spread = float(null.std())
     z = float(observed - null.mean()) / spread if spread > problem.tolerance else None

@@ -42,17 +42,13 @@ def freedom(labels: Ints, strata: Ints) -> tuple[int, float]:
     """How many nodes can change label, and the log of the number of distinct partitions that result."""
     labelled = labels != UNLABELLED
     n_strata = int(strata.max()) + 1
-    cells, counts = np.unique(
-        labels[labelled].astype(np.int64) * n_strata + strata[labelled], return_counts=True
-    )
+    cells, counts = np.unique(labels[labelled].astype(np.int64) * n_strata + strata[labelled], return_counts=True)
     groups, cell_strata = np.divmod(cells, n_strata)
     sizes = np.bincount(strata[labelled])
     movable = sizes[np.bincount(cell_strata) > 1].sum()
     # Groups with equal counts in every stratum can trade names without changing the partition.
     profile = np.column_stack([cell_strata, counts]).tobytes()
-    bounds = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), len(groups)) * (
-        len(profile) // len(groups)
-    )
+    bounds = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), len(groups)) * (len(profile) // len(groups))
     twins: dict[bytes, int] = {}
     for start, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
         twins[profile[start:stop]] = twins.get(profile[start:stop], 0) + 1

@@ -57,9 +57,7 @@ def expected_edges(terms: Sparse, edges: Ints, strata: Ints) -> tuple[Floats, Ma
     shares = ((terms @ in_stratum) / sizes).tocsr()
     spread = shares - shares * shares
     # Within a stratum, the second end is drawn without replacement.
-    expected = ((shares @ between) * shares).sum(axis=1) - spread @ (
-        between.diagonal() / np.maximum(sizes - 1, 1)
-    )
+    expected = ((shares @ between) * shares).sum(axis=1) - spread @ (between.diagonal() / np.maximum(sizes - 1, 1))
     return np.where(expected > 1e-12, expected, 0.0), spread.sum(axis=1) > 1e-12
 
 

@@ -105,9 +105,7 @@ def two_structures(
         for groups, mixing in ((communities, mu), (sides, 1 - mu))
     ]
     planted = Planted.of("two structures", np.concatenate(layers), communities)
-    return Planted(
-        planted.network, planted.labels.to_frame("communities").assign(sides=sides), planted.realised_mu
-    )
+    return Planted(planted.network, planted.labels.to_frame("communities").assign(sides=sides), planted.realised_mu)
 
 
 def lfr(
@@ -172,9 +170,7 @@ def _check_size(mu: float, n_nodes: int, mean_degree: float) -> None:
         )
 
 
-def _planted_edges(
-    generator: np.random.Generator, groups: Ints, weights: Floats, n_edges: float, mu: float
-) -> Ints:
+def _planted_edges(generator: np.random.Generator, groups: Ints, weights: Floats, n_edges: float, mu: float) -> Ints:
     n_nodes, sizes = len(groups), np.bincount(groups)
     inside = int(sizes @ (sizes - 1)) // 2
     parts = []
@@ -184,20 +180,17 @@ def _planted_edges(
     ):
         if wanted > pairs:
             raise InputError(
-                f"These parameters ask for {wanted:,.0f} edges {'within' if within else 'between'} groups, which have only "
+                f"These parameters ask for {wanted:,.0f} edges {'within' if within else 'between'} "
+                "groups, which have only "
                 f"{pairs:,} pairs of nodes. Lower mean_degree, or change mu."
             )
         parts.append(
-            _distinct_pairs(
-                generator, groups, weights, within, int(generator.binomial(pairs, wanted / pairs))
-            )
+            _distinct_pairs(generator, groups, weights, within, int(generator.binomial(pairs, wanted / pairs)))
         )
     return np.column_stack(np.divmod(np.concatenate(parts), n_nodes))
 
 
-def _distinct_pairs(
-    generator: np.random.Generator, groups: Ints, weights: Floats, within: bool, count: int
-) -> Ints:
+def _distinct_pairs(generator: np.random.Generator, groups: Ints, weights: Floats, within: bool, count: int) -> Ints:
     """Draw pairs in proportion to their weights until `count` distinct ones are found, as keys."""
     order = np.argsort(groups, kind="stable")
     bounds = np.cumsum(weights[order])
@@ -215,13 +208,9 @@ def _distinct_pairs(
         first = node_at(generator.random(size) * bounds[-1])
         own = groups[first]
         second = node_at(
-            starts[own] + generator.random(size) * totals[own]
-            if within
-            else generator.random(size) * bounds[-1]
+            starts[own] + generator.random(size) * totals[own] if within else generator.random(size) * bounds[-1]
         )
         valid = (first != second) & ((groups[second] == own) == within)
         keys = np.append(keys, (np.minimum(first, second) * len(groups) + np.maximum(first, second))[valid])
         keys = keys[np.sort(np.unique(keys, return_index=True)[1])]
-    raise InputError(
-        "The groups are too dense for such uneven degrees. Lower mean_degree, or raise exponent."
-    )
+    raise InputError("The groups are too dense for such uneven degrees. Lower mean_degree, or raise exponent.")

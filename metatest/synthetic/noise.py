@@ -33,9 +33,7 @@ def corrupt(labels: Any, share: float, *, rng: RandomSource = None) -> Frame:
     codes, values = series.factorize()
     if len(values) < 2:
         raise InputError("Corrupting labels needs at least two different ones.")
-    series.iloc[chosen] = values[
-        (codes[chosen] + generator.integers(1, len(values), len(chosen))) % len(values)
-    ]
+    series.iloc[chosen] = values[(codes[chosen] + generator.integers(1, len(values), len(chosen))) % len(values)]
     return series
 
 
