@@ -89,7 +89,7 @@ def read_go(ontology_path, gaf_path):
     from goatools.anno.update_association import update_association
     from goatools.obo_parser import GODag
 
-    with contextlib.redirect_stdout(io.StringIO()):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         ontology = GODag(str(ontology_path), optional_attrs={"relationship"}, prt=None)
         by_aspect = GafReader(str(gaf_path), prt=None).get_ns2assc(ev_exclude={"ND", "IPI"})
         for terms in by_aspect.values():

@@ -89,6 +89,7 @@ def test_verdicts_and_their_reasons():
     cases = {
         ("explains", "100%"): labels,
         ("partial", "coverage is low"): mt.synthetic.hide(labels, 0.7, rng=1),
+        ("partial", "coverage is low (12%"): mt.synthetic.hide(labels, 0.88, rng=1),
         ("partial", "other structure"): mt.synthetic.corrupt(labels, 0.35, rng=1),
         ("unrelated", "as well"): np.random.default_rng(1).permutation(labels),
         ("untestable", "one group"): ["all"] * 240,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from metatest.analyses.bestest import bestest, show_pvalue
 from metatest.analyses.compare import compare
 from metatest.analyses.explain import explain
+from metatest.analyses.explanation import Explanation
 from metatest.analyses.fit import fit
 from metatest.analyses.neosbm import neosbm
 from metatest.analyses.result import Result
@@ -50,7 +51,7 @@ def demo(seed: int) -> tuple[Summary, Result]:
     )
     sections += [
         Section("2. Do they explain them?", [result.reason], lengths),
-        Section("3. Would a block model have found them?", list(_detected(network, seed))),
+        Section("3. Would a block model have found them?", list(_detected(network, result, seed))),
         Section(
             "4. How far are they from each model's best split in two (the neoSBM)?",
             list(_paths(network, seed)),
@@ -60,18 +61,18 @@ def demo(seed: int) -> tuple[Summary, Result]:
     return Summary("The karate club", setting, sections), result
 
 
-def _detected(network: Network, seed: int) -> Iterator[str]:
-    for name, corrected in (("degree-corrected", True), ("uncorrected", False)):
-        found = fit(network, degree_corrected=corrected, rng=seed)
-        ami = score(compare(found.partition, network.attributes["faction"]).ami)
-        if found.n_blocks == 1:
+def _detected(network: Network, corrected: Explanation, seed: int) -> Iterator[str]:
+    uncorrected = fit(network, degree_corrected=False, rng=seed)
+    for name, nodes in (("degree-corrected", corrected.nodes), ("uncorrected", uncorrected.nodes)):
+        blocks = nodes.set_index("node")["block"]
+        ami = score(compare(blocks, network.attributes["faction"]).ami)
+        if blocks.nunique() == 1:
             yield f"The {name} model finds no blocks at all (AMI with the factions: {ami})."
         else:
-            top = found.nodes.groupby("block")["degree"].mean().idxmax()
-            leaders = ", ".join(found.partition.index[found.partition == top])
+            leaders = ", ".join(blocks.index[blocks == nodes.groupby("block")["degree"].mean().idxmax()])
             yield (
-                f"The {name} model finds {found.n_blocks} blocks: the leaders ({leaders}) and their "
-                f"followers (AMI: {ami})."
+                f"The {name} model finds {blocks.nunique()} blocks: the leaders ({leaders}) and their followers "
+                f"(AMI: {ami})."
             )
 
 

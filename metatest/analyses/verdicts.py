@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from metatest.analyses.bestest import show_pvalue
 from metatest.display.text import number, share
 from metatest.model.arrays import Ints
@@ -86,7 +88,8 @@ class Evidence:
 
     def _shortfall(self) -> str:
         if self.margin < MARGIN:
-            return "the effect is too weak to shorten the network's description clearly"
+            sparse = f"its coverage is low ({share(self.coverage)} of the nodes) and " * (self.coverage < _MAJORITY)
+            return f"{sparse}the effect is too weak to shorten the network's description clearly"
         captured = f"captures {share(self.explained)} of the structure found"
         if self.coverage < _MAJORITY:
             return f"its coverage is low: it labels {share(self.coverage)} of the nodes and {captured}"
@@ -108,7 +111,6 @@ class Evidence:
         )
 
     def _degree_differs(self) -> bool:
-        import numpy as np
         from scipy.stats import kruskal
 
         if self.degrees.min() == self.degrees.max():

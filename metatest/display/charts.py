@@ -162,13 +162,15 @@ def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
                 ax.annotate(
                     text,
                     (x[ends].mean(), y[ends].mean()),
-                    xytext=(8, -10),
+                    xytext=(-6, 6),
+                    ha="right",
                     textcoords="offset points",
                     color=RED,
                 )
         ax.plot(x, y, "o", color=BLUE, markersize=5 if len(x) < 40 else 2)
         ax.annotate("the labels", (x[0], y[0]), xytext=(10, -9), textcoords="offset points")
         ax.set(xlabel="nodes freed from their labels", ylabel="log-likelihood (nats)")
+        ax.margins(y=0.1)
         if len(x) == 1:
             ax.set(xlim=(-0.1, 2), ylim=(y[0] - 1, y[0] + 1))
         ax.xaxis.get_major_locator().set_params(integer=True)

@@ -40,7 +40,7 @@ def neo_path(edges: Ints, labels: Ints, model: str, seed: int, n_jobs: int | Non
     Exact single-node moves then look for a partition above each edge of the hull.
     """
     small = len(edges) * (int(labels.max()) + 1) < 20_000
-    walks = [False, True] * (3 if small else 1)
+    walks = [False, True] * (2 if small and len(labels) > _TINY else 1)
     tasks = [
         partial(_walk, edges, labels, model, upwards, derive(seed, "walk", number))
         for number, upwards in enumerate(walks)

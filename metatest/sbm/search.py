@@ -16,6 +16,7 @@ from metatest.sbm.state import MANY_BLOCKS, Candidate, Model, State, cooling
 SMALL_NETWORK = 1000  # edges: below this, graph-tool's own slower search is cheap enough to add
 _MOST_FIELD_VALUES = 30_000_000
 _MOST_STARTING_BLOCKS = 600
+_FEW_BLOCKS = 30
 _FORBIDDEN = -1e6
 
 
@@ -40,13 +41,13 @@ class Search:
                 self._levels(spectral_blocks(self.edges, self.n_nodes, n_blocks, seed), seed),
             )
             state.rebuild_hierarchy()
-            found = [self._anneal(graph, self._merge(graph, state).candidate())]
+            found = [self._anneal(self._merge(graph, state))]
             if len(self.edges) < SMALL_NETWORK:
                 state = State(graph, self.model, (np.zeros(self.n_nodes, dtype=np.int64),))
                 for _ in range(2):
                     state.agglomerate()
                     state.rebuild_hierarchy()
-                found += [state.candidate(), self._anneal(graph, state.candidate())]
+                found += [state.candidate(), self._anneal(state)]
             return found
 
     def fixed(self, blocks: Ints, seed: int) -> list[Candidate]:
@@ -100,8 +101,8 @@ class Search:
         with seeded_graph(self.edges, self.n_nodes, seed) as graph:
             # Labels that are a good start need few steps, and more would not rescue the others.
             brief = replace(self, steps=max(self.steps // 3, 3))
-            merged = brief._merge(graph, State(graph, self.model, start.levels)).candidate()
-            return [merged, brief._anneal(graph, merged)]
+            merged = brief._merge(graph, State(graph, self.model, start.levels))
+            return [merged.candidate(), brief._anneal(merged)]
 
     def _levels(self, blocks: Ints, seed: int) -> tuple[Ints, ...]:
         """Many blocks get a first level above them. That level is not degree-corrected, so degree counts."""
@@ -120,13 +121,13 @@ class Search:
             before = state.n_blocks
             state.move_nodes(1.0, max(self.steps, 4))
             state.merge_down()
-            state = State(graph, self.model, state.candidate().levels)
+            if before > _FEW_BLOCKS:  # a new state forgets the emptied blocks, which slow every move
+                state = State(graph, self.model, state.candidate().levels)
             state.rebuild_hierarchy()
             if state.n_blocks > 0.85 * before:
                 return state
 
-    def _anneal(self, graph: object, start: Candidate) -> Candidate:
-        state = State(graph, self.model, start.levels)
+    def _anneal(self, state: State) -> Candidate:
         for step, beta in enumerate(cooling(self.steps, start=0.9)):
             state.move_nodes(beta, 10)
             if step % 2:

@@ -52,14 +52,15 @@ class ShuffledEntropy:
     """A network and its labels, laid out for shuffling.
 
     Only labelled nodes are kept, sorted by stratum. The unlabelled group never changes, so all that
-    matters of it is each node's number of edges into it.
+    matters of it is each node's number of edges into it. `ends` holds that in its upper 32 bits, and the
+    node's degree in the lower, so that one addition sums both.
     """
 
     model: int
     labels: Ints
     first: Ints
-    degree: Ints
-    outside: Ints
+    ends: Ints
+    owners: Ints
     indptr: Ints
     neighbours: Ints
     sizes: Floats
@@ -81,10 +82,14 @@ class ShuffledEntropy:
         dense = len(sizes) ** 2 <= min(6 * len(inner) + 1000, 2**20)
         # Under its end of higher degree, as a few long rows are quicker than many short ones.
         links = forward_links(inner, -degree) if dense else adjacency(inner, len(nodes))
-        arrays = (labels[nodes], first, degree, outside, links.indptr, links.indices)
+        # In order of length, the rows end where the processor expects them to.
+        owners = np.argsort(np.diff(links.indptr), kind="stable") if dense else np.arange(len(nodes))
+        links = links[owners]
         # Unsigned indices spare the kernels a check for negative ones.
-        own, starts, ends, loose, indptr, neighbours = (array.astype(np.uint32) for array in arrays)
-        return cls(model, own, starts, ends, loose, indptr, neighbours, sizes, x_log_x, constant, dense)
+        arrays = (labels[nodes], first, owners, links.indptr, links.indices)
+        own, starts, rows, indptr, neighbours = (array.astype(np.uint32) for array in arrays)
+        ends = (degree + (outside << 32)).astype(np.uint64)
+        return cls(model, own, starts, ends, rows, indptr, neighbours, sizes, x_log_x, constant, dense)
 
     @property
     def work(self) -> int:
@@ -104,7 +109,7 @@ class ShuffledEntropy:
         return self._run(self.first, n_shuffles, seed)
 
     def _run(self, first: Ints, n_shuffles: int, seed: int) -> Floats:
-        arrays = (self.degree, self.outside, self.indptr, self.neighbours, self.sizes, self.x_log_x)
+        arrays = (self.ends, self.owners, self.indptr, self.neighbours, self.sizes, self.x_log_x)
         values = _sample(self.model, self.dense, self.labels.copy(), first, *arrays, n_shuffles, np.uint64(seed))
         return np.asarray(values + self.constant)
 
@@ -124,8 +129,8 @@ def _sample(
     dense: bool,
     labels: Ints,
     first: Ints,
-    degree: Ints,
-    outside: Ints,
+    ends: Ints,
+    owners: Ints,
     indptr: Ints,
     neighbours: Ints,
     sizes: Floats,
@@ -136,35 +141,35 @@ def _sample(
     n_groups = len(sizes) - 1
     copies = 16 if dense and n_groups <= 16 and len(neighbours) > 5000 else 1
     table = np.zeros((n_groups if dense else 1, n_groups * copies), dtype=np.uint32)
-    totals = np.zeros((n_groups, 2), dtype=np.uint32)
+    totals = np.zeros((n_groups, 4), dtype=np.uint64)
     values = np.empty(n_shuffles)
     for shuffle in range(n_shuffles):
         state = shuffle_in_place(labels, first, state)
         if dense:
-            value = _pairs_by_table(model, labels, indptr, neighbours, sizes, x_log_x, table)
+            value = _pairs_by_table(model, labels, owners, indptr, neighbours, sizes, x_log_x, table)
         else:
             value = _pairs_by_row(model, labels, indptr, neighbours, sizes, x_log_x, table[0])
         totals[:] = 0
         for node in range(len(labels)):
-            totals[labels[node], 0] += degree[node]
-            totals[labels[node], 1] += outside[node]
+            totals[labels[node], node & 3] += ends[node]
         for r in range(n_groups):
-            value += group_term(model, totals[r, 0], sizes[r], x_log_x)
-            value += pair_term(model, totals[r, 1], sizes[r] * sizes[n_groups], x_log_x)
+            outside, total = divmod(totals[r, 0] + totals[r, 1] + totals[r, 2] + totals[r, 3], np.uint64(2**32))
+            value += group_term(model, total, sizes[r], x_log_x)
+            value += pair_term(model, outside, sizes[r] * sizes[n_groups], x_log_x)
         values[shuffle] = value
     return values
 
 
 @kernel
 def _pairs_by_table(
-    model: int, labels: Ints, indptr: Ints, neighbours: Ints, sizes: Floats, x_log_x: Floats, table: Ints
+    model: int, labels: Ints, owners: Ints, indptr: Ints, neighbours: Ints, sizes: Floats, x_log_x: Floats, table: Ints
 ) -> float:
     """For few groups: count each edge once into the whole table."""
     table[:] = 0
     if table.shape[1] == len(table):
-        _count_edges(labels, indptr, neighbours, table, np.uint64(0))
+        _count_edges(labels, owners, indptr, neighbours, table, np.uint64(0))
     else:
-        _count_edges(labels, indptr, neighbours, table, np.uint64(4))
+        _count_edges(labels, owners, indptr, neighbours, table, np.uint64(4))
         for r in range(len(table)):
             for s in range(len(table)):
                 table[r, s] = table[r, 16 * s : 16 * (s + 1)].sum()
@@ -177,11 +182,11 @@ def _pairs_by_table(
 
 
 @kernel
-def _count_edges(labels: Ints, indptr: Ints, neighbours: Ints, table: Ints, shift: np.uint64) -> None:
+def _count_edges(labels: Ints, owners: Ints, indptr: Ints, neighbours: Ints, table: Ints, shift: np.uint64) -> None:
     """Each cell has 2**shift counters, used in turn: with very few cells, adds would wait for each other."""
     turn = (np.uint64(1) << shift) - np.uint64(1)
     for node in range(len(labels)):
-        row = table[labels[node]]
+        row = table[labels[owners[node]]]
         for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             row[(np.uint64(labels[neighbours[link]]) << shift) + (np.uint64(link) & turn)] += np.uint32(1)
 
