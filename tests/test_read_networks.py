@@ -1,4 +1,5 @@
 import bz2
+import datetime
 import gzip
 import io
 import lzma
@@ -124,8 +125,6 @@ def test_nodes_with_the_names_of_headers_are_kept(write):
 
 
 def test_excel_dates_are_reported_and_whole_numbers_stay_whole(write):
-    import datetime
-
     network = mt.read_network(
         write(workbook([("a1", 1), ("a1", 2.0), (datetime.date(2024, 9, 2), "a1"), ("1-Mar", "a1")]))
     )
@@ -192,6 +191,21 @@ def test_organisms_and_kinds_of_link(write):
 def test_bad_input_names_its_cause(write, content, options, message):
     with pytest.raises(mt.InputError, match=message):
         mt.read_network(write(content), **options)
+
+
+def test_workbooks(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.active["A1"] = "About this file"
+    for name, pair in (("first", "AB"), ("second", "BC")):
+        book.create_sheet(name).append([None, *pair])
+    book.save(path)
+    assert edge_set(mt.read_network(path, sheet="second")) == {BC}
+    with pytest.raises(mt.InputError, match="first, second"):
+        mt.read_network(path)
+    book.active["XFD1048576"] = "stray"
+    book.save(path)
+    with pytest.raises(mt.InputError, match="XFD1048576"):
+        mt.read_network(path)
 
 
 def test_limits(write, monkeypatch):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bz2
-import csv
 import hashlib
 import io
 import lzma
@@ -19,8 +18,8 @@ from typing import Any, TypeAlias
 
 from isal import igzip, isal_zlib
 
+from metatest.io.spreadsheets import check_extent, sheet_as_text
 from metatest.model.errors import InputError, listing
-from metatest.model.ids import as_text
 from metatest.model.provenance import Provenance
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
@@ -111,13 +110,14 @@ class Source:
     def _unpack(self, file: io.BufferedReader, sheet: str | None) -> Any:
         magic = file.peek(8)
         if magic.startswith(b"\xd0\xcf\x11\xe0"):
-            return self._spreadsheet(file, sheet)
+            return sheet_as_text(file, sheet, self.error, self.provenance)
         if magic.startswith(b"PK\x03\x04"):
             archive = zipfile.ZipFile(file)
             members = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
             self._check_expansion(sum(member.file_size for member in members))
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                return self._spreadsheet(file, sheet)
+                check_extent(archive, self.error)
+                return sheet_as_text(file, sheet, self.error, self.provenance)
             if len(members) != 1:
                 names = listing(member.filename for member in members)
                 raise self.error(f"the archive holds {len(members)} files ({names}). Unpack the one to use.")
@@ -125,31 +125,6 @@ class Source:
         if sheet is not None:
             raise self.error("sheet (--sheet) applies to spreadsheets only.")
         return next((opener(file) for start, opener in _OPENERS.items() if re.match(start, magic)), file)
-
-    def _spreadsheet(self, file: io.BufferedReader, sheet: str | None) -> io.BytesIO:
-        from python_calamine import CalamineError, CalamineWorkbook
-
-        file.seek(0)
-        try:
-            book = CalamineWorkbook.from_filelike(file)
-            if sheet is not None and sheet not in book.sheet_names:
-                raise self.error(f"there is no sheet {sheet!r}. The sheets are {listing(book.sheet_names, 20)}.")
-            sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
-            # A sheet of a single column, beside a wider one, is a cover note.
-            tables = [found for found in sheets if found.width > 1] or [f for f in sheets if f.height]
-            if len(tables) > 1:
-                names = listing((table.name for table in tables), 20)
-                raise self.error(f"several sheets hold tables ({names}). Choose one with sheet= (--sheet).")
-            rows = tables[0].to_python(skip_empty_area=False) if tables else []
-        except CalamineError as error:
-            raise self.error(f"the spreadsheet cannot be read ({error}).") from None
-        if len(book.sheet_names) > 1 and tables:
-            self.provenance.filters["sheet"] = tables[0].name
-        margin = tables[0].start[1] if rows and tables[0].start else 0
-        text = io.StringIO()
-        cells = ([" ".join(as_text(cell).split()) for cell in row[margin:]] for row in rows)
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
-        return io.BytesIO(text.getvalue().encode())
 
     def _as_lines(self, block: bytes) -> bytes:
         if not block.isascii():
