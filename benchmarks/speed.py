@@ -32,7 +32,7 @@ class Inputs:
     @cached_property
     def generated(self):
         options = {"n_nodes": 5000, "max_degree": 100, "max_group": 200}
-        return mt.synthetic.lfr(0.45, **options, rng=2027)
+        return mt.synthetic.lfr(0.45, **options, rng=2028)
 
     @cached_property
     def networks(self):

@@ -56,6 +56,14 @@ def test_the_reports_command_reproduces_it(run, files, tmp_path, verb):
     assert mt.load(tmp_path / "result.json").members[0].verb == ("explain" if verb == "demo" else verb)
 
 
+def test_benchmark_takes_the_users_function(run, write, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(write("def quarters(network): return [n // 32 for n in range(128)]", "mine.py").parent)
+    assert run("benchmark", "gn", "--mu", 0.3, "--repeats", 1, "--method", "mine:quarters", "--out", tmp_path).code == 0
+    header, row = (line.split("\t") for line in (tmp_path / "scores.tsv").read_text().splitlines())
+    assert dict(zip(header, row, strict=True)).items() >= {"method": "mine:quarters", "mu": "0.3", "ami": "1"}.items()
+    assert "Cannot load" in run("benchmark", "gn", "--method", "mine:absent").err
+
+
 def test_given_may_be_a_column(run, files):
     [result] = json.loads(run("bestest", *files, "--given", "club", "--json").out)["results"]
     assert (result["annotation"], result["options"]["given"], result["testable"]) == (

@@ -9,10 +9,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from metatest import synthetic
 from metatest.analyses.compare import compare
-from metatest.analyses.detectors import DETECTORS, detect, require_detector
+from metatest.analyses.detectors import DETECTORS, detect, imported, require_detector
 from metatest.analyses.inputs import joined
 from metatest.analyses.result import Result
 from metatest.display import charts
@@ -81,14 +82,13 @@ def benchmark(
             raise InputError(f"{listing(sorted(unusable))} cannot be set for the {generator} generator.")
     generate = partial(_GENERATORS[generator][0] if isinstance(generator, str) else generator, **sizes)
     # Impossible parameters show at the ends of the range, before any detector has run.
-    threshold = [generate(mixing, rng=seed).threshold for mixing in (mixings[0], mixings[-1])][0]  # noqa: RUF015
+    generate(mixings[0], rng=seed)
+    threshold = generate(mixings[-1], rng=seed).threshold
     tasks = [
         partial(_score, generate, mixing, repeat, named, derive(seed, repr(mixing), repeat))
         for mixing in mixings
         for repeat in range(repeats)
     ]
-    import pandas as pd
-
     found = run_tasks("Scoring detectors", tasks, n_jobs=n_jobs, prefer="processes", small=len(tasks) < 3)
     name = generator if isinstance(generator, str) else getattr(generator, "__name__", "custom")
     options = {"generator": name, "mu": mixings, "methods": list(named), "repeats": repeats, **sizes}
@@ -108,6 +108,7 @@ def _named(methods: Any) -> dict[str, Method]:
         for method in dict.fromkeys(as_list(methods)):
             name = method if isinstance(method, str) else getattr(method, "__name__", "custom")
             named[f"{name} {len(named) + 1}" if name in named else name] = method
+    named = {name: imported(one) if isinstance(one, str) and ":" in one else one for name, one in named.items()}
     for method in named.values():
         if not callable(method):
             check_choice("method", method, DETECTORS)

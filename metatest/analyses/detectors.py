@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import pkgutil
 import random
 import threading
 from collections.abc import Callable
 from typing import Any
 
 from metatest.analyses.fit import fit
-from metatest.model.errors import optional_import, require
+from metatest.model.errors import InputError, optional_import, require
 from metatest.model.network import Network
 from metatest.sbm.library import require_graph_tool
 
@@ -21,6 +22,15 @@ _IGRAPH: dict[str, Callable[[Any], Any]] = {
 }
 DETECTORS = (*_IGRAPH, "sbm")
 _igraph_generator = threading.Lock()
+
+
+def imported(name: str) -> Callable[[Network], Any]:
+    """The user's own function, named as module:function."""
+    try:
+        function: Callable[[Network], Any] = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"Cannot load the method {name}: {error}. Is its folder on PYTHONPATH?") from None
+    return function
 
 
 def require_detector(name: str) -> None:

@@ -257,7 +257,9 @@ class Result(Presentable):
 
 def _choices(provenance: Provenance) -> list[str]:
     shown = {key: value for key, value in provenance.filters.items() if key not in ("format", "header") and value != []}
-    values = {key: ", ".join(map(str, value)) if isinstance(value, list) else value for key, value in shown.items()}
+    values = {
+        key: ", ".join(map(str, value)) if isinstance(value, list | tuple) else value for key, value in shown.items()
+    }
     return [*provenance.releases, *(f"{key.replace('_', ' ')}: {value}" for key, value in values.items())]
 
 

@@ -275,7 +275,7 @@ def benchmark(
     ] = None,
     method: Annotated[
         list[str] | None,
-        option("louvain, leiden, infomap, label-propagation, greedy or sbm. Repeatable. Default: all."),
+        option("louvain, leiden, infomap, label-propagation, greedy, sbm or module:function. Repeatable."),
     ] = None,
     repeats: Annotated[int, option("Networks at each mixing.")] = 3,
     n_nodes: Annotated[int | None, option("For lfr and sbm. Default: 1,000.")] = None,

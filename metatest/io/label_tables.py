@@ -12,7 +12,7 @@ import numpy as np
 
 from metatest.io import formats
 from metatest.io.column import Column
-from metatest.io.layout import Layout, keyword
+from metatest.io.layout import WHITESPACE, Layout, keyword
 from metatest.io.source import PathLike, Source, open_source
 from metatest.io.table import note_dates, read_table
 from metatest.model.annotation import Annotation
@@ -63,34 +63,44 @@ def _table_layout(source: Source, options: AnnotationOptions) -> tuple[Layout, b
         return sniffed, False
     chosen = [*(options.columns or ()), options.node_column]
     named = {keyword(name) for name in chosen if isinstance(name, str) and not name.isdigit()}
-    known = {*formats.NODE_KEYWORDS, *formats.TERM_KEYWORDS}
     layout = sniffed.without_titles()
-
-    def is_header(words: list[str]) -> bool:
-        fits = len(words) >= layout.usual_width - 1 if layout.separator != " " else len(words) == layout.usual_width
-        # A term keyword alone may be a label, as in "n1, complex".
-        return fits and (
-            named <= set(words) if named else bool(set(words) & set(formats.NODE_KEYWORDS)) or set(words) <= known
-        )
-
-    found = sniffed.under_header(is_header)
-    if found and found.rows[0].line <= layout.rows[min(2, len(layout.rows) - 1)].line:
-        recurs = any(name in found.sample(index) for index, name in enumerate(found.header or ()))
-        if named or not recurs or found.header == next((r.cells for r in found.rows if r.cells == found.header), None):
-            return found, True
+    if found := _under_known_header(sniffed, layout, named):
+        return found, True
     if len(layout.rows) < 2:
         return layout, False
-    first = layout.rows[0].cells
-    columns = [layout.sample(column, 1) for column in range(1, layout.width)]
-    unique_above_repeats = (
-        len(first) == layout.width
-        and not any(cell in values for cell, values in zip(first[1:], columns, strict=True))
-        and sum(min(Counter(values).values(), default=0) > 1 for values in columns) >= 1
-        and len(columns) > 1
-    )
-    if options.header or named or not first[0] or unique_above_repeats or layout.first_row_stands_out((0,)):
-        return layout.first_row_as_header(), bool(options.header or unique_above_repeats)
+    sure = bool(options.header) or _names_above_labels(layout)
+    if sure or named or not layout.rows[0].cells[0] or layout.first_row_stands_out((0,)):
+        return layout.first_row_as_header(), sure
     return layout, False
+
+
+def _under_known_header(sniffed: Layout, body: Layout, named: set[str]) -> Layout | None:
+    """The layout below a row of the user's column names, or of the usual ones."""
+
+    def is_header(words: list[str]) -> bool:
+        spaced = body.separator == WHITESPACE
+        if len(words) != body.usual_width if spaced else len(words) < body.usual_width - 1:
+            return False
+        # A term keyword alone may be a label, as in "n1, complex".
+        usual = not set(words).isdisjoint(formats.NODE_KEYWORDS) or set(words) <= set(formats.TERM_KEYWORDS)
+        return named <= set(words) if named else usual
+
+    found = sniffed.under_header(is_header)
+    if not found or found.rows[0].line > body.rows[min(2, len(body.rows) - 1)].line:
+        return None
+    # A word that comes again in its column is a label, unless the whole header does.
+    rows = [row.cells for row in found.rows if row.cells != found.header]
+    recurs = any(cell == name for cells in rows for cell, name in zip(cells, found.header or (), strict=False))
+    return found if named or not recurs else None
+
+
+def _names_above_labels(layout: Layout) -> bool:
+    """Whether no cell of the first row comes again, though some column repeats all its other labels."""
+    first, columns = layout.rows[0].cells, [layout.sample(column, 1) for column in range(1, layout.width)]
+    if len(first) != layout.width or len(columns) < 2:
+        return False
+    recurs = any(cell in values for cell, values in zip(first[1:], columns, strict=True))
+    return not recurs and any(min(Counter(values).values(), default=0) > 1 for values in columns)
 
 
 def _node_column(layout: Layout, options: AnnotationOptions) -> int:
@@ -102,7 +112,9 @@ def _node_column(layout: Layout, options: AnnotationOptions) -> int:
 
 def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Annotation]:
     """One annotation for each label column. A node may have several rows."""
-    layout, _ = _table_layout(source, options)
+    layout, sure = _table_layout(source, options)
+    if layout.header and not sure:
+        source.provenance.notes.append(f"{source.name}: its first row ({listing(layout.header)}) was read as a header.")
     node = _node_column(layout, options)
     others = [
         index

@@ -18,6 +18,9 @@ from metatest.sbm.library import require_graph_tool, version
 from metatest.sbm.search import SMALL_NETWORK, Search, shortest
 from metatest.sbm.state import Candidate, Model
 
+Key = tuple[str, int, int]  # the kind of search, its annotation, and its number
+Tasks = dict[Key, Callable[[int], list[Candidate]]]
+
 
 class Effort(NamedTuple):
     restarts: int
@@ -91,15 +94,12 @@ def fit_all(
     restart = replace(search, steps=2 * effort.steps) if cheap and len(edges) >= SMALL_NETWORK else search
     small = len(edges) < _ONE_PROCESS_EDGES or (effort.restarts == 1 and not hypotheses)
 
-    def run(
-        what: str, tasks: dict[tuple[str, int, int], Callable[[int], list[Candidate]]]
-    ) -> dict[tuple[str, int, int], list[Candidate]]:
+    def run(what: str, tasks: Tasks) -> dict[Key, list[Candidate]]:
         # The seed leaves out the annotation's position, so that the order of a ranking's inputs does not matter.
         seeded = [partial(task, derive(seed, kind, number)) for (kind, _, number), task in tasks.items()]
         return dict(zip(tasks, run_tasks(what, seeded, n_jobs=n_jobs, prefer="processes", small=small), strict=True))
 
-    tasks: dict[tuple[str, int, int], Callable[[int], list[Candidate]]]
-    tasks = {("plain", 0, number): restart.plain for number in range(n_restarts)}
+    tasks: Tasks = {("plain", 0, number): restart.plain for number in range(n_restarts)}
     tasks["null", 0, 0] = search.one_block
     for index, hypothesis in enumerate(hypotheses):
         for kind, versions in (("labels", [hypothesis.labels] * 2), ("chance", hypothesis.shuffles)):

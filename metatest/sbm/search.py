@@ -42,6 +42,7 @@ class Search:
             )
             state.rebuild_hierarchy()
             found = [self._anneal(self._merge(graph, state))]
+            found.append(self._merged_across(graph, found[0]))
             if len(self.edges) < SMALL_NETWORK:
                 state = State(graph, self.model, (np.zeros(self.n_nodes, dtype=np.int64),))
                 for _ in range(2):
@@ -126,6 +127,20 @@ class Search:
             state.rebuild_hierarchy()
             if state.n_blocks > 0.85 * before:
                 return state
+
+    def _merged_across(self, graph: object, fit: Candidate) -> Candidate:
+        """Two halves of a block in different upper groups can never merge, unless the hierarchy is removed."""
+        while self.model.nested:
+            state = State(graph, self.model, (fit.blocks,))
+            if state.candidate().length > 1.015 * fit.length:
+                break  # the hierarchy matters here, and a flat prior would only merge too much
+            state.merge_down(keep=0.9)
+            state.rebuild_hierarchy()
+            state.move_nodes(math.inf, 2)
+            if (merged := state.candidate()).length > fit.length - 1:
+                break
+            fit = merged
+        return fit
 
     def _anneal(self, state: State) -> Candidate:
         for step, beta in enumerate(cooling(self.steps, start=0.9)):

@@ -100,7 +100,7 @@ class State:
             beta=beta, c=_NEIGHBOURLY, psingle=singles, pmerge=2, gibbs_sweeps=2, **self._lowest
         )
 
-    def merge_down(self, level: int = 0) -> None:
+    def merge_down(self, level: int = 0, keep: float = 1 / 3) -> None:
         """Search the partitions that merging a level's groups leads to. Merges stay within upper groups."""
         own = self._levels[level]
         n_groups = own.get_nonempty_B()
@@ -109,7 +109,7 @@ class State:
         options = {
             "b_max": own.b.copy(),
             "B_max": n_groups,
-            "B_min": max(n_groups // 3, 1),
+            "B_min": max(int(n_groups * keep), 1),
             "c": _NEIGHBOURLY,
         }
         options |= {"mh_sweeps": 1, "r": 0.85, "random_bisect": False}
