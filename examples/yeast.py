@@ -33,5 +33,5 @@ print(terms.short_list[["name", "size", "edges", "saving", "qvalue"]].head(10), 
 terms.save("yeast-results/terms")
 
 path = mt.neosbm(network, complexes, unlabelled="drop", rng=1)
-print(path.disputed.query("edges_to_preferred > 0").head(10))
+print(path.disputed.query("edges_to_preferred > edges_to_label").head(10).to_string(max_colwidth=30))
 path.save("yeast-results/disputed")

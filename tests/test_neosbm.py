@@ -72,3 +72,11 @@ def test_a_weaker_structure_gives_a_jump():
     order = np.argsort(np.arange(200) % 2, kind="stable")
     network = mt.Network.from_edges(np.vstack([first.network.edges, order[second.network.edges]]))
     assert mt.neosbm(network, np.arange(200) % 2, rng=1).jumps["q"].max() > 80
+
+
+def test_the_summary_keeps_a_role_apart_from_membership(karate):
+    # The leaders and followers all have more friends in their own faction; member 10 has one in each.
+    for model, listed in (("bernoulli", {"role": 15}), ("dc", {"freed": 1})):
+        sections = mt.neosbm(karate, "faction", model=model, rng=1).summary().sections
+        disputed = [one for one in sections if one.heading.startswith("Disputed")]
+        assert {one.heading.split()[-1]: len(one.table) for one in disputed} == listed

@@ -232,21 +232,20 @@ class NeoPath(Result):
             *coverage_facts(self.coverage, self.n_labelled, self.n_groups),
         ]
         caution = ["The path does not test the labels: even random ones have one. For a verdict, use explain."]
-        linked = self.disputed[self.disputed["edges_to_preferred"] > 0]
-        if len(linked) < len(self.disputed):
-            caution.append(
-                f"Of the disputed nodes, {len(self.disputed) - len(linked):,} have no edge to the label that they "
-                "prefer. There the model uses the group for other nodes, or for a role such as being a hub: "
-                "do not read it as membership."
-            )
+        linked = self.disputed["edges_to_preferred"] >= self.disputed["edges_to_label"].clip(lower=1)
+        role = [
+            "These have no edge to the label that they prefer, or fewer than to their own. They share a role with "
+            "its group, such as being a hub or a bridge: do not read that as membership."
+        ]
         sections = [Section(f"Path ({self.options['model']} model)", caution, facts)]
-        for heading, table, most in (
-            ("Disputed nodes with edges to the label that they prefer, in the order freed", linked, 10),
-            ("Groups suggested for unlabelled nodes", self.suggested, 5),
+        for heading, notes, table, most in (
+            ("Disputed nodes whose edges support another label, in the order freed", [], self.disputed[linked], 10),
+            ("Disputed nodes that move for a role", role, self.disputed[~linked], 5),
+            ("Groups suggested for unlabelled nodes", [], self.suggested, 5),
         ):
             brief = [name for name in table.columns if name != "step"]
-            sections += [Section(heading, table=table, rows=most, brief=brief, columns=_COLUMNS)] * (len(table) > 0)
-        sections.append(Section("All disputed nodes", table=self.disputed, columns=_COLUMNS, report_only=True))
+            if len(table):
+                sections.append(Section(heading, notes, table=table, rows=most, brief=brief, columns=_COLUMNS))
         sections.append(Section("Steps", table=self.tables()["path"], columns=_COLUMNS, report_only=True))
         title = f"Where do {self.annotation} and {self.network_name} part ways?"
         return Summary(title, lead, [*sections, self.input_section(ASSUMPTION)])
