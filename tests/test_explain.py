@@ -11,6 +11,8 @@ from conftest import random_network
 import metatest as mt
 from metatest.sbm.codes import cost_given_labels, partition_cost
 from metatest.sbm.library import graph_tool, seeded_graph
+from metatest.sbm.search import Search, shortest
+from metatest.sbm.state import Model
 
 QUICK = {"effort": "quick", "n_resamples": 999, "rng": 1}
 
@@ -178,3 +180,10 @@ def test_a_hierarchy_with_nothing_to_merge_does_not_crash():
         state = State(graph, Model(), (labels.to_numpy(), np.arange(4)))
         state.merge_down()
         assert state.n_blocks == 4
+
+
+def test_one_restart_leaves_no_planted_group_in_pieces():
+    network, labels = mt.synthetic.lfr(0.45, n_nodes=5000, max_degree=100, max_group=200, rng=1)
+    search = Search(network.edges, network.n_nodes, Model(), steps=14)
+    [planted] = search.fixed(labels.factorize()[0], seed=1)
+    assert shortest(search.plain(seed=2)).length <= planted.length + 100  # pieces cost about 700

@@ -41,8 +41,8 @@ class Search:
                 self._levels(spectral_blocks(self.edges, self.n_nodes, n_blocks, seed), seed),
             )
             state.rebuild_hierarchy()
-            found = [self._anneal(self._merge(graph, state))]
-            found.append(self._merged_across(graph, found[0]))
+            state = self._merge(graph, state)
+            found = [self._anneal(state), self._settle(state, seed)]
             if len(self.edges) < SMALL_NETWORK:
                 state = State(graph, self.model, (np.zeros(self.n_nodes, dtype=np.int64),))
                 for _ in range(2):
@@ -128,19 +128,18 @@ class Search:
             if state.n_blocks > 0.85 * before:
                 return state
 
-    def _merged_across(self, graph: object, fit: Candidate) -> Candidate:
-        """Two halves of a block in different upper groups can never merge, unless the hierarchy is removed."""
-        while self.model.nested:
-            state = State(graph, self.model, (fit.blocks,))
-            if state.candidate().length > 1.015 * fit.length:
-                break  # the hierarchy matters here, and a flat prior would only merge too much
-            state.merge_down(keep=0.9)
-            state.rebuild_hierarchy()
+    def _settle(self, state: State, seed: int) -> Candidate:
+        """Join the blocks that annealing left in pieces. If there were many, the hierarchy was built for the pieces."""
+        start = state.n_blocks
+        while True:
+            before = state.n_blocks
+            state.merge_pairs()
             state.move_nodes(math.inf, 2)
-            if (merged := state.candidate()).length > fit.length - 1:
+            state.move_hierarchy(math.inf, 5)
+            if state.n_blocks > 0.97 * before:
                 break
-            fit = merged
-        return fit
+        fit = state.candidate()
+        return shortest([fit, *self.fixed(fit.blocks, seed)]) if state.n_blocks < 0.95 * start else fit
 
     def _anneal(self, state: State) -> Candidate:
         for step, beta in enumerate(cooling(self.steps, start=0.9)):

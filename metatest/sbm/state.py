@@ -100,7 +100,12 @@ class State:
             beta=beta, c=_NEIGHBOURLY, psingle=singles, pmerge=2, gibbs_sweeps=2, **self._lowest
         )
 
-    def merge_down(self, level: int = 0, keep: float = 1 / 3) -> None:
+    def merge_pairs(self) -> None:
+        """Greedy merges alone. Unlike those of merge_down, they can join blocks of different upper groups."""
+        only_merges = {"psingle": 0, "psplit": 0, "pmergesplit": 0}
+        self._state.multiflip_mcmc_sweep(beta=math.inf, c=0.01, niter=0.3, **only_merges, **self._lowest)
+
+    def merge_down(self, level: int = 0) -> None:
         """Search the partitions that merging a level's groups leads to. Merges stay within upper groups."""
         own = self._levels[level]
         n_groups = own.get_nonempty_B()
@@ -109,7 +114,7 @@ class State:
         options = {
             "b_max": own.b.copy(),
             "B_max": n_groups,
-            "B_min": max(int(n_groups * keep), 1),
+            "B_min": max(n_groups // 3, 1),
             "c": _NEIGHBOURLY,
         }
         options |= {"mh_sweeps": 1, "r": 0.85, "random_bisect": False}

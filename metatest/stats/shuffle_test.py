@@ -12,7 +12,7 @@ from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.stats.entropy import ShuffledEntropy
 
-_BATCH_WORK = 40_000_000  # about 20 ms, so that Ctrl-C and progress stay prompt
+_BATCH_WORK = 10_000_000  # about 5 ms, so that the threads finish together
 
 
 @dataclass(frozen=True)
