@@ -121,6 +121,7 @@ def fit(inputs):
 def explain(inputs):
     rows, complexes = [], mt.read_annotation(inputs.files["CYC2008"])
     cases = dict.fromkeys(("Collins", "BioGRID", "STRING yeast"), complexes) | {"LFR": inputs.generated.labels}
+    cases["HuRI"] = mt.read_annotation(inputs.go("HuRI"), ontology=inputs.files["ontology"], aspect="C")
     for name, annotation in cases.items():
         network = inputs.networks[name]
         labels = joined(network, annotation).labels

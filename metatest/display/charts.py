@@ -158,15 +158,8 @@ def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
             ends = slice(step - 1, step + 1)
             ax.plot(x[ends], y[ends], **({"color": RED, "linestyle": "--"} if jumps[step] else {"color": BLUE}))
             if jumps[step]:
-                text = f"jump: {x[step] - x[step - 1]:,} nodes at once"
-                ax.annotate(
-                    text,
-                    (x[ends].mean(), y[ends].mean()),
-                    xytext=(-6, 6),
-                    ha="right",
-                    textcoords="offset points",
-                    color=RED,
-                )
+                text, middle = f"jump: {x[step] - x[step - 1]:,} nodes\nat once", (x[ends].mean(), y[ends].mean())
+                ax.annotate(text, middle, xytext=(6, -6), va="top", textcoords="offset points", color=RED)
         ax.plot(x, y, "o", color=BLUE, markersize=5 if len(x) < 40 else 2)
         ax.annotate("the labels", (x[0], y[0]), xytext=(10, -9), textcoords="offset points")
         ax.set(xlabel="nodes freed from their labels", ylabel="log-likelihood (nats)")
