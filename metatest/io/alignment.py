@@ -39,7 +39,7 @@ def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provena
     )
     other, entry, _ = resolve(nodes, replace(other, id_maps=other.id_maps or anchor.id_maps))
     rows = order[sorted_order(nodes.nodes)] if ordered else order
-    unmatched = np.setdiff1d(np.arange(len(other.entries)), entry)
+    unmatched = np.flatnonzero(np.isin(np.arange(len(other.entries)), entry, invert=True))
     unmatched = unmatched[sorted_order([other.entries[at] for at in unmatched])]
     entries = (*nodes.canonical.nodes, *(other.entries[at] for at in unmatched))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metatest.model.arrays import Floats, Ints, Mask
+from metatest.model.arrays import Floats, Ints, Mask, sorted_distinct
 
 _NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -95,5 +95,5 @@ class Column:
 
     def pairs(self, other: Column) -> list[tuple[int, str]]:
         """The distinct pairs of a code here and a value of `other` in the same row."""
-        keys = np.unique(self.codes.astype(np.int64) * len(other.values) + other.codes).tolist()
+        keys = sorted_distinct(self.codes.astype(np.int64) * len(other.values) + other.codes).tolist()
         return [(key // len(other.values), other.values[key % len(other.values)]) for key in keys]
