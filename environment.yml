@@ -14,6 +14,7 @@ dependencies:
   - pyarrow-core >=16
   - statsmodels >=0.14,<1
   - numba >=0.61,<1
+  - llvmlite >=0.44,<1
   - joblib >=1.4,<2
   - typer >=0.15,<1
   - rich >=13

@@ -10,7 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from metatest.model.arrays import Floats, Ints, Sparse, degrees, forward_links, induced_edges
-from metatest.runtime.kernels import kernel
+from metatest.runtime.kernels import kernel, prefetch
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.stats.multiple import adjusted
@@ -19,6 +19,7 @@ from metatest.stats.strata import by_stratum, draw_below
 EXCEEDANCES = 10
 _FIRST_ROUND = 200  # every term gets these, so that its z has a standard deviation to stand on
 _PACK = 64  # terms that share the bits of one word, and so one walk over the edges
+_AHEAD = 8  # members whose edges are already loading: a large network does not fit in the processor's cache
 _TASK_WORK = 10_000_000  # node visits: about a tenth of a second
 
 
@@ -129,6 +130,7 @@ def _count_shuffles(
     order = np.arange(len(indptr) - 1).astype(np.uint32)
     carried = np.zeros(len(order), dtype=np.uint64)
     shared = np.empty(len(neighbours) + 1, dtype=np.uint64)
+    starts, stops = np.zeros((2, len(slots) + _AHEAD), dtype=np.uint32)
     counts, n_hits = np.zeros(_PACK, dtype=np.int64), np.zeros(_PACK, dtype=np.int64)
     hits, sums = np.zeros((len(observed), EXCEEDANCES), dtype=np.int64), np.zeros((3, len(observed)))
     sums[0] = n_shuffles
@@ -138,10 +140,12 @@ def _count_shuffles(
             node = order[slot + offset]
             order[slot + offset], order[slot] = order[slot], node
             carried[node] = words[member]
+            starts[member], stops[member] = indptr[node], indptr[node + np.uint32(1)]
         n_shared = np.uint64(0)
-        for member, slot in enumerate(slots):
-            node, word = order[slot], words[member]
-            for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + np.uint32(1)])):
+        for member, word in enumerate(words):
+            prefetch(neighbours, starts[member + _AHEAD])
+            prefetch(neighbours, stops[member + _AHEAD])
+            for link in range(np.uint64(starts[member]), np.uint64(stops[member])):
                 both = word & carried[neighbours[link]]
                 shared[n_shared] = both
                 n_shared += np.uint64(both != 0)
