@@ -1,6 +1,7 @@
 import gzip
 import http.server
 import shlex
+import socket
 import threading
 
 import pytest
@@ -69,6 +70,10 @@ def cached(folder):
     return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
 def test_the_printed_command_works_and_the_cache_is_used(run, server, tmp_path):
     words = ["download", "yeast", "--cache", tmp_path / "my files", "--mirror", server.url]
     code, out, _ = run(*words)
@@ -84,9 +89,6 @@ def test_the_printed_command_works_and_the_cache_is_used(run, server, tmp_path):
 def test_a_broken_transfer_keeps_the_older_copy_and_no_partial_file(server, tmp_path):
     options = {"cache": tmp_path, "mirror": server.url, "refresh": True}
     mt.datasets.download("yeast", **options)
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), listening(interrupt):
         mt.datasets.download("yeast", **options)
@@ -107,3 +109,22 @@ def test_missing_files_and_being_offline(run, server, tmp_path):
     server.server_close()
     code, _, err = run("download", "mouse", "--cache", tmp_path, "--mirror", server.url)
     assert (code, "offline" in err) == (2, True)
+
+
+@pytest.mark.parametrize("failure", ["not found", "interrupted", "cut short"])
+def test_a_failed_download_closes_its_connections(server, tmp_path, monkeypatch, failure):
+    sockets, connect = [], socket.socket.connect
+
+    def connect_and_keep(self, address):
+        sockets.append(self)
+        connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", connect_and_keep)
+    # Longer than one chunk, so that an interrupt leaves some of it unread.
+    server.files = {} if failure == "not found" else dict.fromkeys(FILES, bytes(2**16 + 100))
+    server.missing_bytes = 100 if failure == "cut short" else 0
+    listener = interrupt if failure == "interrupted" else lambda *_: None
+    # Holding the error keeps the garbage collector from doing the closing.
+    with pytest.raises((mt.MetatestError, KeyboardInterrupt)) as held, listening(listener):
+        mt.datasets.download("yeast", cache=tmp_path, mirror=server.url)
+    assert [one.fileno() for one in sockets] == [-1], held

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -133,17 +134,21 @@ def _fetch(url: str, expected_format: str, path: Path) -> None:
     import pooch
     import requests
 
+    responses = ExitStack()
     downloader = pooch.HTTPDownloader(
         progressbar=_Progress(path.name),
         chunk_size=2**16,
         timeout=_TIMEOUT_SECONDS,
         headers={"User-Agent": "metatest"},
+        # pooch leaves its connection open after an HTTP error or an interrupt.
+        hooks={"response": lambda response, **_: responses.enter_context(response)},
     )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as staging:
             partial = Path(staging, path.name)
-            downloader(url, str(partial), None)
+            with responses:
+                downloader(url, str(partial), None)
             with open_source(partial) as source:
                 if detect(source) != expected_format:
                     raise source.error(f"this is not {DESCRIPTIONS[expected_format]}.")
