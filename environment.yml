@@ -11,12 +11,12 @@ dependencies:
   - numpy >=2,<3
   - scipy >=1.14,<2
   - pandas >=2.2,<4
-  - pyarrow-core >=16
+  - pyarrow >=16
   - statsmodels >=0.14,<1
   - numba >=0.61,<1
   - llvmlite >=0.44,<1
   - joblib >=1.4,<2
-  - typer >=0.15,<1
+  - typer >=0.16,<1
   - rich >=13
   - matplotlib-base >=3.9,<4
   - jinja2 >=3.1,<4
@@ -26,6 +26,8 @@ dependencies:
   - beautifulsoup4 >=4.12,<5
   - python-isal >=1.6,<2
   - threadpoolctl >=3,<4
+  - cattrs >=24
+  - xopen >=2,<3
   - lazy-loader >=0.4,<1
   # Extras: detectors, LFR and clusters.
   - python-igraph >=0.11,<2
@@ -35,6 +37,10 @@ dependencies:
   - pytest >=8
   - ruff
   - mypy
+  - pandas-stubs
+  - scipy-stubs
+  - pytest-xdist
+  - anndata
   - scikit-learn
   - openpyxl
   - nbclient
@@ -42,3 +48,7 @@ dependencies:
   - selenium
   - goatools
   - psutil
+  # The manual.
+  - sphinx
+  - myst-parser
+  - furo

@@ -13,10 +13,10 @@ import metatest as mt
 from benchmarks.common import DOCS, fill, hardware, markdown_table, parse_arguments
 from metatest import synthetic
 from metatest.analyses.detectors import DETECTORS, detect
-from metatest.display import charts
-from metatest.display.style import BLUE, DARK, ORANGE, legend_below, open_frame, render
-from metatest.display.summary import Chart
-from metatest.stats.strata import shuffled, stratify
+from metatest.report import charts
+from metatest.report.style import BLUE, DARK, ORANGE, legend_below, open_frame, render
+from metatest.report.summary import Chart
+from metatest.stats.null import shuffled, stratify
 
 PAGE = "validation.md"
 MIXINGS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)

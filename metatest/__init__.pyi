@@ -21,10 +21,10 @@ from .analyses.result import Result as Result
 from .analyses.result import Results as Results
 from .analyses.scan import scan as scan
 from .analyses.scan_result import ScanResult as ScanResult
-from .io.annotations import read_annotation as read_annotation
-from .io.annotations import read_annotations as read_annotations
-from .io.networks import read_network as read_network
-from .io.obo import read_ontology as read_ontology
+from .io.annotations.obo import read_ontology as read_ontology
+from .io.annotations.reading import read_annotation as read_annotation
+from .io.annotations.reading import read_annotations as read_annotations
+from .io.networks.reading import read_network as read_network
 from .model.annotation import Annotation as Annotation
 from .model.errors import InputError as InputError
 from .model.errors import MetatestError as MetatestError

@@ -6,7 +6,7 @@ from conftest import direct_entropy, random_network
 
 import metatest as mt
 from metatest.stats.entropy import MODELS, entropy
-from metatest.stats.strata import freedom, shuffled, stratify
+from metatest.stats.null import freedom, shuffled, stratify
 
 
 @pytest.mark.parametrize("model", MODELS)

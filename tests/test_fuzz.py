@@ -9,8 +9,9 @@ from samples import ANNOTATIONS, GAF, NETWORKS, OBO
 from test_read_networks import workbook, zipped
 
 import metatest as mt
-from metatest.io import annotations, networks
-from metatest.io.id_maps import as_id_maps
+from metatest.io.annotations import annotations
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.networks import networks
 
 SEEDS = [
     text.encode()

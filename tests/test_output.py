@@ -11,8 +11,8 @@ from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
 import metatest as mt
-from metatest.display import partitions, style
-from metatest.display.output import OUTPUT_NAME
+from metatest.io.saved.folder import OUTPUT_NAME
+from metatest.report import partitions, style
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -88,13 +88,20 @@ def test_a_result_is_saved_and_loaded_whole(results, name, tmp_path):
     assert loaded.plot(ax=ax) is ax
 
 
+def holds(new, old):
+    """Whether everything saved is still there. A later format may add fields."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return new == old
+
+
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.json")), ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_results_of_every_format_version_still_open(path):
     """These files were saved by released versions. Never write them again."""
     loaded, saved = mt.load(path), json.loads(path.read_text())
     now = json.loads(loaded.to_json())
-    assert now["network"] == saved["network"]
-    assert all(old.items() <= new.items() for old, new in zip(saved["results"], now["results"], strict=True))
+    assert holds(now["network"], saved["network"])
+    assert all(holds(new, old) for old, new in zip(saved["results"], now["results"], strict=True))
     assert loaded.plot(ax=Figure().add_subplot()).has_data()
 
 

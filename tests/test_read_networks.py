@@ -15,8 +15,8 @@ from conftest import edge_set
 from samples import ANNOTATIONS, NETWORKS, OBO
 
 import metatest as mt
-from metatest.io import source
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
+from metatest.io.tables import source
 from metatest.sbm.library import graph_tool
 
 AB, BC = frozenset("AB"), frozenset("BC")

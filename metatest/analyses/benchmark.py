@@ -16,13 +16,13 @@ from metatest.analyses.compare import compare
 from metatest.analyses.detectors import DETECTORS, detect, imported, require_detector
 from metatest.analyses.inputs import joined
 from metatest.analyses.result import Result
-from metatest.display import charts
-from metatest.display.summary import Chart, Section, Summary
-from metatest.display.text import plural, score
 from metatest.model.annotation import as_list
 from metatest.model.arrays import UNLABELLED, Frame
 from metatest.model.errors import InputError, check_choice, check_count, check_share, listing
 from metatest.model.network import Network
+from metatest.report import charts
+from metatest.report.summary import Chart, Section, Summary
+from metatest.report.text import plural, score
 from metatest.runtime.seeds import RandomSource, derive, resolve_seed
 from metatest.runtime.tasks import run_tasks
 

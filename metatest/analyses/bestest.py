@@ -9,15 +9,15 @@ import numpy as np
 
 from metatest.analyses.inputs import ASSUMPTION, LabelledNetwork, joined
 from metatest.analyses.result import Result
-from metatest.display import charts
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural, probability, share
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
 from metatest.model.errors import check_alpha, check_choice, check_count
+from metatest.report import charts
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural, probability, share
 from metatest.runtime.seeds import RandomSource, resolve_seed
 from metatest.stats.entropy import MODELS
+from metatest.stats.null import freedom, stratify
 from metatest.stats.shuffle_test import shuffle_test
-from metatest.stats.strata import freedom, stratify
 
 MODEL_NAMES = {
     "dc": "degree-corrected (Karrer and Newman 2011)",

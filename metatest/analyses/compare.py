@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from metatest.analyses.result import Result
-from metatest.analyses.serialise import BULK
-from metatest.display import charts, partitions
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural, score
-from metatest.io.alignment import align
-from metatest.io.id_maps import as_id_maps
-from metatest.io.objects import as_annotation
+from metatest.io.annotations.objects import as_annotation
+from metatest.io.matching.alignment import align
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.saved.serialise import BULK
 from metatest.model.annotation import Annotation, Membership, is_collection
 from metatest.model.arrays import UNLABELLED, Frame, Ints, Sparse
 from metatest.model.errors import InputError, check_choice, check_count
 from metatest.model.ids import as_text
 from metatest.model.provenance import Provenance
+from metatest.report import charts, partitions
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural, score
 from metatest.runtime.seeds import RandomSource, derive, resolve_seed
 from metatest.runtime.tasks import run_tasks
 from metatest.stats.agreement import NORMALISATIONS, Agreement, Contingency

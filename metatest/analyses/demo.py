@@ -12,10 +12,10 @@ from metatest.analyses.fit import fit
 from metatest.analyses.neosbm import neosbm
 from metatest.analyses.result import Result
 from metatest.datasets import karate
-from metatest.display.summary import Fact, Section, Summary
-from metatest.display.text import number, plural, score
 from metatest.model.errors import MissingDependencyError
 from metatest.model.network import Network
+from metatest.report.summary import Fact, Section, Summary
+from metatest.report.text import number, plural, score
 
 
 def demo(seed: int) -> tuple[Summary, Result]:

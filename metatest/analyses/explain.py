@@ -13,8 +13,8 @@ from metatest.analyses.fit import by_size
 from metatest.analyses.inputs import LabelledNetwork, joined, several_annotations
 from metatest.analyses.result import versions
 from metatest.analyses.verdicts import Evidence, explained_share
-from metatest.io.id_maps import as_id_maps
-from metatest.io.objects import as_network
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.networks.objects import as_network
 from metatest.model.annotation import Labels, Membership
 from metatest.model.arrays import UNLABELLED, renumber
 from metatest.model.errors import InputError, check_alpha, check_count
@@ -24,8 +24,8 @@ from metatest.sbm.lengths import Fits, Hypothesis, LabelFit, Lengths, check_effo
 from metatest.sbm.state import Model
 from metatest.stats.agreement import Contingency
 from metatest.stats.multiple import adjusted
+from metatest.stats.null import freedom, shuffled, stratify
 from metatest.stats.shuffle_test import shuffle_test
-from metatest.stats.strata import freedom, shuffled, stratify
 
 
 def explain(
@@ -137,7 +137,7 @@ def _explain_all(
         ]
         hypotheses.append(Hypothesis(data.labels.codes, shuffles, options["derived"]))
     model = Model(options["degree_corrected"], options["nested"])
-    fits = fit_all(network.edges, network.n_nodes, hypotheses, model, effort, seed, n_jobs)
+    fits = fit_all(network.graph, hypotheses, model, effort, seed, n_jobs)
     return [
         _explanation(data, fits, own, options, seed, n_jobs)
         for data, own in zip(datasets, fits.annotations, strict=True)

@@ -18,11 +18,11 @@ from metatest.analyses.compare import agreement_facts
 from metatest.analyses.fit import AWARE_SENTENCE, model_name, partition_charts, search_sentence
 from metatest.analyses.inputs import ASSUMPTION
 from metatest.analyses.result import Result, Results
-from metatest.analyses.serialise import BULK
-from metatest.display import charts
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural, probability, score, share
+from metatest.io.saved.serialise import BULK
 from metatest.model.arrays import Frame
+from metatest.report import charts
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural, probability, score, share
 from metatest.sbm.lengths import Lengths
 from metatest.stats.agreement import Agreement
 

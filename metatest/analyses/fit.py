@@ -11,11 +11,11 @@ import numpy as np
 from metatest.analyses.bestest import OVERLAP_RULE, coverage_facts
 from metatest.analyses.inputs import ASSUMPTION, LabelledNetwork, joined, node_table
 from metatest.analyses.result import NetworkRecord, Result, versions
-from metatest.display import charts, partitions
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
 from metatest.model.arrays import Frame, Ints
+from metatest.report import charts, partitions
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural
 from metatest.runtime.seeds import RandomSource, resolve_seed
 from metatest.sbm.lengths import Hypothesis, check_effort, fit_all
 from metatest.sbm.state import Candidate, Model
@@ -41,7 +41,7 @@ def fit(
     data = None if annotation is None else LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
     analysed = data.network if data else network.canonical
     hypotheses = [Hypothesis(data.labels.codes)] if data else []
-    fits = fit_all(analysed.edges, analysed.n_nodes, hypotheses, Model(degree_corrected, nested), budget, seed, n_jobs)
+    fits = fit_all(analysed.graph, hypotheses, Model(degree_corrected, nested), budget, seed, n_jobs)
     best, length = (
         (fits.annotations[0].aware_fit, fits.annotations[0].aware) if data else (fits.plain, fits.plain.length)
     )

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from metatest.analyses.result import NetworkRecord
-from metatest.io.id_maps import as_id_maps
-from metatest.io.matching import join
-from metatest.io.objects import as_annotation, as_network
+from metatest.io.annotations.objects import as_annotation
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.matching.joining import join
+from metatest.io.networks.objects import as_network
 from metatest.model.annotation import Annotation, Labels, Membership, is_collection
 from metatest.model.arrays import Frame, Ints
 from metatest.model.errors import InputError, check_choice
@@ -106,7 +107,7 @@ def node_table(original: Network, analysed: Network, **columns: Any) -> Frame:
 
 def several_annotations(value: Any, network: Network) -> list[Annotation]:
     """A dict or list of annotations, a DataFrame of label columns, a file, or None for all node attributes."""
-    from metatest.io.annotations import read_annotations
+    from metatest.io.annotations.reading import read_annotations
 
     def expand(item: Any) -> list[Annotation]:
         is_file = isinstance(item, str | os.PathLike) and item not in network.attributes and os.path.exists(item)

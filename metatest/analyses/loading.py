@@ -9,8 +9,8 @@ from typing import Any
 
 import metatest
 from metatest.analyses.result import FORMAT_VERSION, NetworkRecord, Result, Results
-from metatest.analyses.serialise import decode
-from metatest.io.source import PathLike, open_source
+from metatest.io.saved.serialise import decode
+from metatest.io.tables.source import PathLike, open_source
 
 
 def load(path: PathLike) -> Any:

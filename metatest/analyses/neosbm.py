@@ -12,12 +12,12 @@ from scipy.special import expit
 from metatest.analyses.bestest import MODEL_NAMES, OVERLAP_RULE, coverage_facts
 from metatest.analyses.inputs import ASSUMPTION, LabelledNetwork, joined
 from metatest.analyses.result import Result, versions
-from metatest.display import charts
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
 from metatest.model.arrays import Frame, Ints, adjacency, indicator
 from metatest.model.errors import InputError, check_choice, check_count
+from metatest.report import charts
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural
 from metatest.runtime.seeds import RandomSource, resolve_seed
 from metatest.sbm.library import require_graph_tool
 from metatest.sbm.neo import Step, neo_path, slope

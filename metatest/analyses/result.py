@@ -16,14 +16,16 @@ import numpy as np
 
 from metatest import __version__
 from metatest.analyses.citations import cited_in
-from metatest.analyses.serialise import BULK, encode
-from metatest.display import html, output, style
-from metatest.display.summary import Chart, Section, Summary, as_text
-from metatest.io.source import PathLike
+from metatest.io.saved import folder as output
+from metatest.io.saved.serialise import BULK, encode
+from metatest.io.tables.source import PathLike
 from metatest.model.arrays import Frame
 from metatest.model.errors import InputError, check_choice
 from metatest.model.network import Network
 from metatest.model.provenance import Provenance
+from metatest.report import html, style
+from metatest.report.counts import worded
+from metatest.report.summary import Chart, Section, Summary, as_text
 from metatest.runtime.progress import report
 
 FORMAT_VERSION = 1
@@ -264,7 +266,7 @@ def _choices(provenance: Provenance) -> list[str]:
 
 
 def _account(opening: str, provenance: Provenance) -> list[str]:
-    counts = "".join(f"; {number:,} {what}" for what, number in provenance.counts.items())
+    counts = "".join(f"; {worded(what, number)}" for what, number in provenance.counts.items())
     return [f"{opening}{counts}.", *(f"Note: {note}" for note in provenance.notes)]
 
 

@@ -11,15 +11,15 @@ from metatest.analyses.inputs import joined
 from metatest.analyses.result import NetworkRecord, versions
 from metatest.analyses.scan_blocks import block_table
 from metatest.analyses.scan_result import ScanResult, is_module
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
 from metatest.model.annotation import Membership
 from metatest.model.arrays import Frame, Ints, Sparse, forward_links, row_entries
 from metatest.model.errors import InputError, check_alpha, check_choice, check_count
 from metatest.model.network import Network
 from metatest.runtime.seeds import RandomSource, resolve_seed
 from metatest.sbm.library import available, require_graph_tool
+from metatest.stats.null import stratify
 from metatest.stats.sequential import sequential_tests
-from metatest.stats.strata import stratify
 from metatest.stats.terms import expected_edges, internal_structure, non_redundant, two_block_saving
 
 _FEW_TERMS = 10

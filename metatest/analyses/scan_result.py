@@ -7,11 +7,11 @@ from typing import Any
 
 from metatest.analyses.inputs import ASSUMPTION
 from metatest.analyses.result import Result
-from metatest.analyses.serialise import BULK
-from metatest.display import charts
-from metatest.display.summary import Chart, Fact, Section, Summary
-from metatest.display.text import number, plural, probability, share
+from metatest.io.saved.serialise import BULK
 from metatest.model.arrays import Frame
+from metatest.report import charts
+from metatest.report.summary import Chart, Fact, Section, Summary
+from metatest.report.text import number, plural, probability, share
 
 _TERM_COLUMNS = {
     "size": "members in the network",

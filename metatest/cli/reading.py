@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from metatest.analyses.inputs import distinctly_named, several_annotations
 from metatest.cli.options import AnnotationFlags, NetworkFlags
-from metatest.io.annotations import annotation_options, check_all_used, read_file
-from metatest.io.id_maps import as_id_maps
-from metatest.io.networks import read_network
-from metatest.io.objects import as_annotation
-from metatest.io.obo import read_ontology
+from metatest.io.annotations.objects import as_annotation
+from metatest.io.annotations.obo import read_ontology
+from metatest.io.annotations.reading import annotation_options, check_all_used, read_file
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.networks.reading import read_network
 from metatest.model.annotation import Annotation
 from metatest.model.errors import InputError, listing
 from metatest.model.network import Network

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from metatest.cli.options import OutputFlags
-from metatest.display.text import visible
 from metatest.model.errors import InputError, MetatestError, optional_import
+from metatest.report.text import visible
 from metatest.runtime.progress import listening
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def cluster(address: str | None) -> Iterator[None]:
 
 def check_out(flags: OutputFlags, inputs: Iterable[Provenance] = ()) -> None:
     if flags.out:
-        from metatest.display.output import check_folder
+        from metatest.io.saved.folder import check_folder
 
         check_folder(flags.out.expanduser(), {sha for record in inputs for sha in record.files.values()})
 

@@ -335,7 +335,7 @@ def download(
 def demo(*, output: OutputFlags) -> None:
     """Show, on Zachary's karate club, why labels are a hypothesis and not ground truth."""
     from metatest.analyses.demo import demo
-    from metatest.display.summary import as_text
+    from metatest.report.summary import as_text
     from metatest.runtime.seeds import resolve_seed
 
     check_out(output)

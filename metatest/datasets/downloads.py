@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from metatest.io.formats import DESCRIPTIONS, detect
-from metatest.io.source import PathLike, open_source
+from metatest.io.tables.formats import DESCRIPTIONS, detect
+from metatest.io.tables.source import PathLike, open_source
 from metatest.model.errors import InputError, MetatestError, check_choice, listing
 from metatest.model.organisms import ORGANISMS, Organism, taxon_id
 from metatest.runtime.progress import report

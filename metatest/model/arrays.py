@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-Sparse: TypeAlias = Any  # a scipy.sparse array
-Frame: TypeAlias = Any  # a pandas DataFrame or Series
+# Quoted, so that pandas and SciPy load only when they are used.
+Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
+Frame: TypeAlias = "pd.DataFrame"
+Series: TypeAlias = "pd.Series[Any]"
 
 UNLABELLED = -1
 

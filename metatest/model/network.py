@@ -1,4 +1,4 @@
-"""The network: undirected, simple, with text ids."""
+"""The network: a graph with text ids."""
 
 from __future__ import annotations
 
@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from metatest.model.arrays import Ints, degrees, induced_edges, sorted_distinct
+from metatest.model.arrays import Floats, Ints, sorted_distinct
 from metatest.model.errors import InputError
+from metatest.model.graph import Graph
 from metatest.model.ids import as_text, sorted_order
 from metatest.model.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """An undirected simple network. Build one with `Network.from_edges` or `read_network`.
+    """A network. Build one with `Network.from_edges` or `read_network`.
 
     `nodes` holds the ids: in the source's own order if it lists its nodes (`ordered`), else sorted.
     `edges` holds one row of two positions in `nodes` for each edge. `attributes` maps a name to
@@ -35,6 +36,9 @@ class Network:
     attributes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
+    directed: bool = False
+    weights: Floats | None = None
+    sides: Ints | None = None
 
     @classmethod
     def from_edges(cls, pairs: Iterable[Any], nodes: Iterable[Any] | None = None, *, name: str = "network") -> Network:
@@ -66,6 +70,9 @@ class Network:
         name: str = "network",
         ordered: bool = True,
         provenance: Provenance | None = None,
+        directed: bool = False,
+        weights: Floats | None = None,
+        sides: Ints | None = None,
     ) -> Network:
         """Build a network from positions in `nodes`, removing and counting self-loops and repeats."""
         provenance = Provenance() if provenance is None else provenance
@@ -75,14 +82,18 @@ class Network:
             order = sorted_order(nodes)
             rank = np.argsort(order).astype(np.int32)
             nodes, sources, targets = [nodes[index] for index in order], rank[sources], rank[targets]
-        edges = _simple_edges(sources, targets, len(nodes))
+            sides = None if sides is None else sides[order]
+        directed = directed or sides is not None
+        edges, weights = _distinct_edges(sources, targets, len(nodes), directed, weights)
         loops = np.count_nonzero(sources == targets)
         provenance.count("self-loops removed", loops)
         provenance.count("repeated or reversed edges merged", len(sources) - loops - len(edges))
         if not len(edges):
             cause = "its only edges are self-loops" if loops else "it has no edges"
             raise InputError(f"{name}: the network is empty: {cause}.")
-        return cls(tuple(nodes), edges, name, ordered, provenance=provenance)
+        return cls(
+            tuple(nodes), edges, name, ordered, provenance=provenance, directed=directed, weights=weights, sides=sides
+        )
 
     @property
     def n_nodes(self) -> int:
@@ -93,8 +104,12 @@ class Network:
         return len(self.edges)
 
     @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.n_nodes, self.edges, self.directed, self.weights, self.sides)
+
+    @property
     def degrees(self) -> Ints:
-        return degrees(self.edges, self.n_nodes)
+        return self.graph.degrees
 
     @cached_property
     def canonical(self) -> Network:
@@ -104,20 +119,36 @@ class Network:
 
     def subnetwork(self, positions: Ints) -> Network:
         """The network induced on the nodes at `positions`, in that order."""
-        ends = induced_edges(self.edges, positions, self.n_nodes)
+        place = np.full(self.n_nodes, -1)
+        place[positions] = np.arange(len(positions))
+        ends = place[self.edges]
+        kept = (ends >= 0).all(axis=1)
+        weights = None if self.weights is None else self.weights[kept]
+        edges, weights = _distinct_edges(ends[kept, 0], ends[kept, 1], len(positions), self.directed, weights)
         nodes = tuple(self.nodes[index] for index in positions)
-        return replace(self, nodes=nodes, edges=_simple_edges(ends[:, 0], ends[:, 1], len(nodes)))
+        sides = None if self.sides is None else self.sides[positions]
+        return replace(self, nodes=nodes, edges=edges, weights=weights, sides=sides)
 
     def __repr__(self) -> str:
         return f"<Network {self.name!r}: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
 
 
-def _simple_edges(sources: Ints, targets: Ints, n_nodes: int) -> Ints:
-    keys: Any = np.minimum(sources, targets).astype(np.uint32 if n_nodes < 2**16 else np.int64)
+def _distinct_edges(
+    sources: Ints, targets: Ints, n_nodes: int, directed: bool, weights: Floats | None
+) -> tuple[Ints, Floats | None]:
+    """The sorted edges without loops. The weights of repeats add up."""
+    if not directed:
+        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+    keys: Any = sources.astype(np.uint32 if n_nodes < 2**16 else np.int64)
     keys *= n_nodes
-    keys += np.maximum(sources, targets).astype(keys.dtype)
-    keys = sorted_distinct(keys[sources != targets])
+    keys += targets.astype(keys.dtype)
+    proper = sources != targets
+    if weights is None:
+        keys = sorted_distinct(keys[proper])
+    else:
+        keys, edge = np.unique(keys[proper], return_inverse=True)
+        weights = np.bincount(edge, weights[proper], len(keys))
     edges = np.empty((len(keys), 2), dtype=np.int32)
     edges[:, 0], edges[:, 1] = np.divmod(keys, max(n_nodes, 1))
     edges.flags.writeable = False
-    return edges
+    return edges, weights

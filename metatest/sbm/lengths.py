@@ -11,6 +11,7 @@ import numpy as np
 
 from metatest.model.arrays import Ints, with_unlabelled_group
 from metatest.model.errors import check_choice
+from metatest.model.graph import Graph
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.sbm.codes import cost_given_labels, partition_cost
@@ -79,8 +80,7 @@ def check_effort(effort: str) -> Effort:
 
 
 def fit_all(
-    edges: Ints,
-    n_nodes: int,
+    graph: Graph,
     hypotheses: Sequence[Hypothesis],
     model: Model,
     effort: Effort,
@@ -88,6 +88,7 @@ def fit_all(
     n_jobs: int | None,
 ) -> Fits:
     """One plain fit, and the fits of each hypothesis. Every partition found competes under every code."""
+    edges, n_nodes = graph.edges, graph.n_nodes
     cheap = effort.restarts > 1 and len(edges) < _CHEAP_EDGES
     n_restarts = effort.restarts * (3 if cheap and len(edges) >= SMALL_NETWORK else 2 if cheap else 1)
     search = Search(edges, n_nodes, model, effort.steps)

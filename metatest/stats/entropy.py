@@ -19,7 +19,7 @@ from scipy.special import xlogy
 
 from metatest.model.arrays import UNLABELLED, Floats, Ints, adjacency, degrees, forward_links, induced_edges
 from metatest.runtime.kernels import kernel
-from metatest.stats.strata import HELD, by_stratum, shuffle_in_place
+from metatest.stats.null import HELD, by_stratum, shuffle_in_place
 
 MODELS = ("dc", "poisson", "bernoulli")
 DC, POISSON, BERNOULLI = range(3)

@@ -14,7 +14,7 @@ from metatest.runtime.kernels import kernel, prefetch
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.stats.multiple import adjusted
-from metatest.stats.strata import by_stratum, draw_below
+from metatest.stats.null import by_stratum, draw_below
 
 EXCEEDANCES = 10
 _FIRST_ROUND = 200  # every term gets these, so that its z has a standard deviation to stand on

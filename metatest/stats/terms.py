@@ -7,7 +7,7 @@ from scipy.special import gammaln
 
 from metatest.model.arrays import Floats, Ints, Mask, Sparse, indicator
 from metatest.runtime.kernels import kernel
-from metatest.stats.strata import HELD
+from metatest.stats.null import HELD
 
 
 def internal_structure(terms: Sparse, links: Sparse) -> tuple[Ints, Ints]:

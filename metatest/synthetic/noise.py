@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from metatest.io.objects import as_network
+from metatest.io.networks.objects import as_network
 from metatest.model.arrays import Frame, Ints
 from metatest.model.errors import InputError, check_count, check_share
 from metatest.runtime.seeds import RandomSource, derive, resolve_seed

@@ -1,0 +1,1 @@
+"""Annotations and ontologies, from files and from other libraries' objects."""

@@ -1,0 +1,1 @@
+"""Joining ids: an annotation to a network, or to another annotation."""

@@ -1,0 +1,1 @@
+"""Saved results: their JSON form, and the output folder."""

@@ -1,0 +1,1 @@
+"""Files and tables of any layout, as columns of text."""

@@ -1,0 +1,242 @@
+"""How a table is laid out: its separator, the titles above it, and its header."""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from metatest.io.tables.column import is_number
+from metatest.io.tables.source import Source
+from metatest.model.errors import listing
+from metatest.model.ids import is_whole_number
+
+WHITESPACE = " "
+_SAMPLE_LINES = 400
+_MOST_TITLES = 10
+_COMMENTS = ("#", "!", "%", "//")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def keyword(cell: str) -> str:
+    """A header cell without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def split_rows(source: Source, text: str, separator: str, first_line: int) -> list[Row]:
+    """The rows that are not blank, with cells stripped and trailing empty cells removed."""
+    lines = text.split("\n")
+    if separator == WHITESPACE:
+        lines = [" ".join(line.split()) for line in lines]
+    parsed: Iterable[tuple[int, list[str]]]
+    if '"' in text:
+        try:
+            parsed = _quoted_rows(lines, separator)
+        except csv.Error as error:
+            raise source.error(f"a quoted cell cannot be read ({error}).") from None
+    else:
+        parsed = enumerate(line.split(separator) for line in lines)
+    rows = []
+    for offset, raw in parsed:
+        cells = [cell.strip() for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(first_line + offset, cells))
+    return rows
+
+
+def _quoted_rows(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    reader = csv.reader((line + "\n" for line in lines), **dialect, strict=True)
+    try:
+        ends = [(reader.line_num, cells) for cells in reader]
+        return [(end - 1 - sum(cell.count("\n") for cell in cells), cells) for end, cells in ends]
+    except csv.Error:
+        # A stray quote must not swallow the cells and lines after it.
+        return [
+            (
+                offset,
+                line.split(separator) if line.count('"') % 2 else next(csv.reader([line], **dialect), []),
+            )
+            for offset, line in enumerate(lines)
+        ]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`rows` samples the top of the table, below any header, and `above` holds what precedes them."""
+
+    source: Source
+    separator: str
+    rows: list[Row]
+    above: list[Row]
+    remarks: list[Row]  # comment lines that could be a header: those near the top with data just below
+    header: list[str] | None = None
+    fixed_width: int | None = None
+
+    @classmethod
+    def sniff(cls, source: Source, separator: str | None = None) -> Layout:
+        lines = source.head.split("\n")
+        n_comments = next((n for n, line in enumerate(lines) if line.strip() and not _is_comment(line)), None)
+        if n_comments is None:
+            raise source.error("the file holds comments but no data.")
+        lines = lines[: n_comments + _SAMPLE_LINES]
+        separator = separator or _separator([line for line in lines if line.strip() and not _is_comment(line)])
+        rows = split_rows(source, "\n".join(lines), separator, 1)
+        above = [row for row in rows if row.line <= n_comments]
+        body = [row for row in rows[len(above) :] if not row.cells[0].startswith("#")]
+        if not body:
+            raise source.error("the file holds no data.")
+        top = {row.line for row in body[:_MOST_TITLES]}
+        remarks = [row for row, below in itertools.pairwise(rows) if _is_comment(row.cells[0]) and below.line in top]
+        return cls(source, separator, body, above, remarks)
+
+    @property
+    def width(self) -> int:
+        return self.fixed_width or len(self.header or ()) or max(len(row.cells) for row in self.rows)
+
+    @property
+    def usual_width(self) -> int:
+        return Counter(len(row.cells) for row in reversed(self.rows)).most_common(1)[0][0]
+
+    @property
+    def names(self) -> list[str]:
+        header = self.header or [""] * self.width
+        return [name or f"column {number}" for number, name in enumerate(header, 1)]
+
+    def sample(self, column: int, skip: int = 0) -> list[str]:
+        return [row.cells[column] for row in self.rows[skip:] if column < len(row.cells) and row.cells[column]]
+
+    def numeric(self, column: int, skip: int = 0) -> bool:
+        values = self.sample(column, skip)
+        return bool(values) and sum(map(is_number, values)) >= 0.9 * len(values)
+
+    def find(self, *keywords: str) -> int | None:
+        """The column under the first of these keywords that the header has."""
+        present = [keyword(name) for name in self.header or ()]
+        return next((present.index(word) for word in keywords if word in present), None)
+
+    def need(self, *keywords: str) -> int:
+        if (column := self.find(*keywords)) is None:
+            raise self.source.error(f"this format needs a column {keywords[0]!r}, which the header lacks.")
+        return column
+
+    def choose(self, name: str | int) -> int:
+        """The column that the user named, or numbered from 1."""
+        wanted = str(name).strip()
+        for fold in (str, keyword):
+            found = [index for index, title in enumerate(self.names) if fold(title) == fold(wanted)]
+            if len(found) > 1:
+                raise self.source.error(f"several columns are called {wanted!r}. Choose one by its number.")
+            if found:
+                return found[0]
+        if is_whole_number(wanted) and 1 <= int(wanted) <= self.width:
+            return int(wanted) - 1
+        raise self.source.error(f"there is no column {wanted!r}. The columns are {listing(self.names, 20)}.")
+
+    def under_header(self, is_header: Callable[[list[str]], object]) -> Layout | None:
+        """This layout below the first row near the top whose keywords pass the test, if one does."""
+        for row in sorted([*self.remarks, *self.rows[:_MOST_TITLES]]):
+            cells = row.cells[1:] if self.separator == WHITESPACE and row.cells[0] in _COMMENTS else row.cells
+            if is_header([keyword(cell) for cell in cells]):
+                return self._below(row, [cells[0].lstrip("#!% "), *cells[1:]])
+        return None
+
+    def first_row_as_header(self) -> Layout:
+        return self._below(self.rows[0], self.rows[0].cells)
+
+    def _below(self, header: Row, names: list[str]) -> Layout:
+        rows = [row for row in self.rows if row.line > header.line]
+        if not rows:
+            raise self.source.error("the table has a header but no rows.")
+        if len(rows) > 2 and all(len(row.cells) == len(names) + 1 for row in rows) and names[0]:
+            names = ["", *names] if _are_row_names(rows) else [*names, ""]
+        above = [row for row in [*self.above, *self.rows] if row.line < header.line]
+        return replace(self, rows=rows, above=above, header=names)
+
+    def without_titles(self) -> Layout:
+        """Skip leading rows that cannot belong to the table below them."""
+        top = self.rows[: min(_MOST_TITLES, len(self.rows) - 1)]
+        n_titles = 0
+        for row in top:
+            if not self._is_title(row):
+                break
+            n_titles += 1
+        return replace(self, rows=self.rows[n_titles:], above=[*self.above, *top[:n_titles]])
+
+    def _is_title(self, row: Row) -> bool:
+        width = self.usual_width
+        if self.separator == WHITESPACE:
+            return len(row.cells) != width and not any(cell in self._later_ids(row) for cell in row.cells[:2])
+        lone = sum(map(bool, row.cells)) == 1
+        return lone and (width > 1 or " " in row.cells[-1]) and row.cells[-1] not in self._later_ids(row)
+
+    def _later_ids(self, row: Row) -> set[str]:
+        return {cell for later in self.rows if later.line > row.line for cell in later.cells[:2]} - {""}
+
+    def first_row_stands_out(self, id_columns: Sequence[int]) -> bool:
+        """Whether the first row has words above numbers, or above ids that all hold a digit."""
+        first = self.rows[0].cells
+        if len(self.rows) < 2 or any(cell in self._later_ids(self.rows[0]) for cell in first[:2]):
+            return False
+        if any(cell and not is_number(cell) and self.numeric(column, 1) for column, cell in enumerate(first)):
+            return not all(first[column].lower() in ("na", "nan") for column in range(2, len(first))) or len(first) < 3
+        ids = [cell for column in id_columns for cell in self.sample(column, 1)]
+        plain_words = not any(re.search(r"\d", first[column]) for column in id_columns if column < len(first))
+        return plain_words and len(ids) >= 20 and all(re.search(r"\d", cell) for cell in ids)
+
+    def note_titles(self) -> None:
+        titles = [row for row in self.above if not _is_comment(row.cells[0])]
+        self.source.provenance.count("lines above the table skipped", len(titles))
+
+    def all_rows(self) -> Iterator[Row]:
+        """Every row from the first sampled one on, for formats whose rows differ in length."""
+        self.note_titles()
+        line = 1
+        for block in self.source.blocks():
+            for row in split_rows(self.source, block.decode(), self.separator, line):
+                if row.line >= self.rows[0].line and row.cells[0].startswith("#"):
+                    self.source.provenance.count("comment lines skipped", 1)
+                elif row.line >= self.rows[0].line:
+                    yield row
+            line += block.count(b"\n")
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip(' "').startswith(_COMMENTS)
+
+
+def _are_row_names(rows: list[Row]) -> bool:
+    """R leaves the header one cell short, above a first column of distinct row names."""
+    return len({row.cells[0] for row in rows}) == len(rows)
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that nearly all lines hold, titles aside. Of two, the one with the steadier count."""
+    lines = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    steadiness = {}
+    for separator in ("\t", ";", ",", "|"):
+        counts = [line.count(separator) for line in lines]
+        titles = next((n for n, count in enumerate(counts) if count), len(counts))
+        body = counts[titles:]
+        if titles <= min(_MOST_TITLES, len(body)) and sum(map(bool, body)) >= 0.6 * len(body):
+            steadiness[separator] = Counter(body).most_common(1)[0][1] / len(counts)
+    spaced = sum(len(line.split()) > 1 for line in lines) >= 0.8 * len(lines)
+    if "\t" in steadiness:
+        mixed = spaced and sum("\t" not in line for line in lines[_MOST_TITLES:]) > 0.1 * len(lines)
+        padded = all("\t" not in line.strip() for line in lines) and len(steadiness) > 1
+        if not padded:
+            return WHITESPACE if mixed else "\t"
+        del steadiness["\t"]
+    if all(len(line.split()) > 2 and not re.search(r"(?<!\d),|,(?!\d)", line) for line in lines):
+        steadiness.pop(",", None)  # decimal commas
+    return max(steadiness, key=steadiness.__getitem__, default=WHITESPACE if spaced else "\t")

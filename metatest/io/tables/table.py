@@ -1,0 +1,153 @@
+"""Chosen columns of a whole table, with the line of each row, and the account of rows left out."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow  # not lazily: it crashes later if the thread that first imported it has ended
+from pyarrow import csv
+
+from metatest.io.tables.column import Column
+from metatest.io.tables.layout import WHITESPACE, Layout, split_rows
+from metatest.io.tables.source import Source
+from metatest.model.arrays import Ints, Mask
+from metatest.model.errors import listing
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    rf"\d\d?[- ]{_MONTH}(-\d\d(\d\d)?)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d([ T]00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Table:
+    """`overlong` marks rows with more cells than the layout has columns."""
+
+    source: Source
+    columns: dict[int, Column]
+    lines: Ints
+    overlong: Mask
+
+    def __getitem__(self, column: int) -> Column:
+        return self.columns[column]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def drop(self, rows: Mask, what: str) -> None:
+        """Remove rows and count them. Removing the last of them is an error that says why."""
+        if not rows.any():
+            return
+        if rows.all():
+            earlier = "".join(f"{number:,} {why}, " for why, number in self.source.provenance.counts.items())
+            raise self.source.error(f"nothing is left after the filters: {earlier}{len(rows):,} {what}.")
+        self.source.provenance.count(what, np.count_nonzero(rows))
+        kept = ~rows
+        self.columns = {index: column[kept] for index, column in self.columns.items()}
+        self.lines, self.overlong = self.lines[kept], self.overlong[kept]
+
+    def drop_malformed(self, rows: Mask, expected: str, *, database: bool) -> None:
+        """Skip a few bad rows in a large file. More than a few mean that we have misread it."""
+        lines = self.lines[rows]
+        if len(lines) > len(self) // (100 if database else 1000):
+            others = f" So are {len(lines) - 1:,} more: lines {listing(lines[1:])}." if len(lines) > 1 else ""
+            raise self.source.error(
+                f"this row is malformed: expected {expected}.{others} Mend the file, or check its format.",
+                int(lines[0]),
+            )
+        if len(lines):
+            self.source.provenance.notes.append(f"{self.source.name}: malformed rows on lines {listing(lines, 10)}.")
+        self.drop(rows, "malformed rows skipped")
+
+    def any_empty(self, *columns: int) -> Mask:
+        return np.asarray(np.logical_or.reduce([self[column].empty() for column in columns]))
+
+
+def note_dates(source: Source, ids: Column, lines: Ints) -> None:
+    """Report ids that Excel turned into dates, as it does to SEPT2 and MARCH1."""
+    rows = np.flatnonzero(ids.where(_DATE.fullmatch)).tolist()
+    if len(rows):
+        places = listing((f"{ids.at(row)!r} on line {lines[row]}" for row in rows), 10)
+        source.provenance.notes.append(
+            f"{source.name}: ids that look like genes which Excel turned into dates: {places}. Restore their names."
+        )
+
+
+def read_table(layout: Layout, columns: Iterable[int | None]) -> Table:
+    """Read some columns of every row. Blocks are parsed on threads while the next is unpacked."""
+    source, wanted = layout.source, sorted({0, *(column for column in columns if column is not None)})
+    layout.note_titles()
+    parts: list[tuple[Table, int]] = []
+    with ThreadPoolExecutor(2) as pool:
+        waiting: deque[Future[tuple[Table, int]]] = deque()
+        for block in _data_blocks(layout):
+            waiting.append(pool.submit(_parse, layout, block, wanted))
+            if len(waiting) > 2:
+                parts.append(waiting.popleft().result())
+        parts += [future.result() for future in waiting]
+    starts = np.cumsum([layout.rows[0].line, *(n_lines for _, n_lines in parts)]).tolist()
+    table = Table(
+        source,
+        {index: Column.joined([part[index] for part, _ in parts]) for index in wanted},
+        np.concatenate([part.lines + start for (part, _), start in zip(parts, starts, strict=False)]),
+        np.concatenate([part.overlong for part, _ in parts]),
+    )
+    if layout.header:
+        named = [index for index in wanted if index < len(layout.header)]
+        same = [table[i].where(lambda cell, i=i: cell.lstrip("# ") == layout.header[i]) for i in named]  # type: ignore[misc]
+        table.drop(np.logical_and.reduce(same), "repeated header rows skipped")
+    table.drop(table[0].where(lambda cell: cell.startswith(("#", "!"))), "comment lines skipped")
+    return table
+
+
+def _data_blocks(layout: Layout) -> Iterator[bytes]:
+    blocks = layout.source.blocks()
+    yield next(blocks).split(b"\n", layout.rows[0].line - 1)[-1]
+    yield from blocks
+
+
+def _parse(layout: Layout, block: bytes, wanted: list[int]) -> tuple[Table, int]:
+    """The rows of a block with lines numbered from zero, and its number of lines."""
+    if table := _parse_regular(layout, block, wanted):
+        return table, len(table)
+    rows = split_rows(layout.source, block.decode(), layout.separator, 0)
+    columns = {i: Column.of(cells[i] if i < len(cells) else "" for _, cells in rows) for i in wanted}
+    width = layout.width
+    overlong = np.array([len(cells) > width for _, cells in rows], dtype=bool)
+    lines = np.array([line for line, _ in rows], dtype=np.int32)
+    return Table(layout.source, columns, lines, overlong), block.count(b"\n")
+
+
+def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | None:
+    """Arrow's parser is ten times faster, but needs one full row on every line. None if that fails."""
+    spaced = layout.separator == WHITESPACE
+    n_cells = block[: block.find(b"\n")].count(layout.separator.encode()) + 1
+    if len(block) < 50_000 or (spaced and b"\t" in block) or not wanted[-1] < n_cells <= layout.width:
+        return None
+    text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
+    try:
+        parsed = csv.read_csv(
+            pyarrow.BufferReader(block),
+            csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=list(map(str, range(n_cells)))),
+            csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types={str(i): text for i in wanted}, include_columns=list(map(str, wanted))),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    columns = {}
+    for index in wanted:
+        array = parsed[str(index)].combine_chunks()
+        values = array.dictionary.to_pylist()
+        if values != [value.strip() for value in values] or ("" in values and (spaced or index == 0)):
+            return None
+        columns[index] = Column(np.frombuffer(array.indices.buffers()[1], np.int32, len(array)).copy(), values)
+    if b'"' in block and parsed.num_rows != block.count(b"\n"):
+        return None
+    lines = np.arange(parsed.num_rows, dtype=np.int32)
+    return Table(layout.source, columns, lines, np.zeros(len(lines), dtype=bool))

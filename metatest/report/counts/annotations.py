@@ -1,0 +1,3 @@
+"""What is counted in reading and matching annotations."""
+
+PHRASES: dict[str, str] = {}

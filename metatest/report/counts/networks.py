@@ -1,0 +1,3 @@
+"""What is counted in reading tables and networks."""
+
+PHRASES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""What is counted in the analyses of single terms and nodes."""
+
+PHRASES: dict[str, str] = {}

@@ -1,0 +1,84 @@
+"""What all figures share: colours, safe labels, and rendering without a display."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from typing import Any
+
+from metatest.report.summary import Chart
+from metatest.report.text import shorten, visible
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#000000", "#F0E442")
+BLUE, ORANGE, GREEN, RED = PALETTE[:4]
+GREY, DARK = "#9A9A9A", "#333333"
+MARKERS = "os^DvPX"
+
+
+def label(text: object, width: int = 44) -> str:
+    """A user's text, short enough to fit and safe from Matplotlib's mathematics."""
+    return shorten(visible(text), width).replace("$", r"\$")
+
+
+def open_frame(ax: Any) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def thousands(axis: Any) -> None:
+    axis.set_major_formatter("{x:,.10g}")
+
+
+def legend_below(ax: Any, handles: Any = None, columns: int = 3) -> None:
+    """Under the axis label, where it can hide no data."""
+    from matplotlib.transforms import offset_copy
+
+    below = offset_copy(ax.transAxes, ax.figure, y=-32, units="points")
+    options = {"handles": handles} if handles else {}
+    ax.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+        **options,
+    )
+
+
+def say(ax: Any, message: str) -> None:
+    ax.set_axis_off()
+    ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes, color=DARK)
+
+
+def draw(chart: Chart, ax: Any = None) -> Any:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=chart.size, layout="constrained").add_subplot()
+    chart.draw(ax)
+    return ax
+
+
+def render(chart: Chart, formats: tuple[str, ...] = ("svg", "pdf")) -> dict[str, bytes]:
+    """The chart as files, with text kept editable, and the same bytes on every run."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    settings: Any = {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "metatest",
+        "pdf.fonttype": 42,
+        "text.usetex": False,
+    }
+    undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    files = {}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a viewer of the SVG supplies its own
+        figure = Figure(figsize=chart.size, layout="constrained")
+        chart.draw(figure.add_subplot())
+        for kind in formats:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=kind, dpi=150, metadata=undated.get(kind))
+            files[kind] = buffer.getvalue()
+    return files
