@@ -20,6 +20,7 @@ from metatest.model.arrays import UNLABELLED, renumber
 from metatest.model.errors import InputError, check_alpha, check_count
 from metatest.model.network import Network
 from metatest.runtime.seeds import RandomSource, derive, resolve_seed
+from metatest.sbm.codes import DirichletCode
 from metatest.sbm.lengths import Fits, Hypothesis, LabelFit, Lengths, check_effort, fit_all
 from metatest.sbm.state import Model
 from metatest.stats.agreement import Contingency
@@ -135,7 +136,7 @@ def _explain_all(
         shuffles = [
             shuffled(data.labels.codes, strata, derive(seed, "chance labels", n)) for n in range(effort.shuffles)
         ]
-        hypotheses.append(Hypothesis(data.labels.codes, shuffles, options["derived"]))
+        hypotheses.append(Hypothesis(DirichletCode(data.labels.codes), shuffles, options["derived"]))
     model = Model(options["degree_corrected"], options["nested"])
     fits = fit_all(network.graph, hypotheses, model, effort, seed, n_jobs)
     return [

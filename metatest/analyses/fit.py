@@ -17,6 +17,7 @@ from metatest.report import charts, partitions
 from metatest.report.summary import Chart, Fact, Section, Summary
 from metatest.report.text import number, plural
 from metatest.runtime.seeds import RandomSource, resolve_seed
+from metatest.sbm.codes import DirichletCode
 from metatest.sbm.lengths import Hypothesis, check_effort, fit_all
 from metatest.sbm.state import Candidate, Model
 
@@ -40,7 +41,7 @@ def fit(
     budget, seed, network = check_effort(effort), resolve_seed(rng), as_network(network)
     data = None if annotation is None else LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
     analysed = data.network if data else network.canonical
-    hypotheses = [Hypothesis(data.labels.codes)] if data else []
+    hypotheses = [Hypothesis(DirichletCode(data.labels.codes), label_lengths=False)] if data else []
     fits = fit_all(analysed.graph, hypotheses, Model(degree_corrected, nested), budget, seed, n_jobs)
     best, length = (
         (fits.annotations[0].aware_fit, fits.annotations[0].aware) if data else (fits.plain, fits.plain.length)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
 
 from metatest.model.arrays import UNLABELLED, Floats, Ints, renumber
+from metatest.model.terms import Priors
 
 _CONCENTRATIONS = 2.0 ** np.arange(-8, 16)
 
@@ -71,3 +73,22 @@ def node_log_priors(blocks: Ints, labels: Ints, n_blocks: int) -> Floats:
     priors = np.log(table)[labels]
     priors[np.arange(len(blocks)), blocks] = np.log(table[labels, blocks] - 1)
     return priors
+
+
+@dataclass(frozen=True, eq=False)
+class DirichletCode:
+    """One label a node, as `Terms`."""
+
+    labels: Ints
+
+    def cost(self, blocks: Ints) -> float:
+        return cost_given_labels(blocks, self.labels)
+
+    def priors(self, blocks: Ints) -> Priors:
+        from scipy import sparse
+
+        n_blocks = int(blocks.max()) + 1
+        base = np.log(np.bincount(blocks) + 0.5)
+        bonus = node_log_priors(blocks, self.labels, n_blocks) - base
+        bonus -= np.median(bonus, axis=1, keepdims=True)
+        return Priors(base, sparse.csr_array(np.where(bonus > 0.5, bonus, 0)))

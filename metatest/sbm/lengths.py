@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,15 +13,12 @@ import numpy as np
 from metatest.model.arrays import Ints, with_unlabelled_group
 from metatest.model.errors import check_choice
 from metatest.model.graph import Graph
+from metatest.model.terms import Terms
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
-from metatest.sbm.codes import cost_given_labels, partition_cost
+from metatest.sbm.candidates import Candidate, Model, shortest
 from metatest.sbm.library import require_graph_tool, version
-from metatest.sbm.search import SMALL_NETWORK, Search, shortest
-from metatest.sbm.state import Candidate, Model
-
-Key = tuple[str, int, int]  # the kind of search, its annotation, and its number
-Tasks = dict[Key, Callable[[int], list[Candidate]]]
+from metatest.sbm.search import SMALL_NETWORK, Search
 
 
 class Effort(NamedTuple):
@@ -47,7 +45,10 @@ class Lengths:
 
 @dataclass(frozen=True)
 class LabelFit:
-    """What the searches found for one annotation. `noise` is the spread of chance - labels between runs."""
+    """What the searches found for one hypothesis.
+
+    `noise` is the spread of chance - labels between runs. All three are NaN without `label_lengths`.
+    """
 
     chance: float
     labels: float
@@ -58,25 +59,68 @@ class LabelFit:
 
 @dataclass(frozen=True)
 class Fits:
+    """`blind` has the result of each restart that never saw an annotation, shortest first.
+
+    `pool` has every candidate that was scored, bar the shuffles, and `plain` is the shortest of them.
+    """
+
     null: float
     plain: Candidate
-    restart_lengths: list[float]
+    blind: list[Candidate]
+    pool: list[Candidate]
     annotations: list[LabelFit]
     version: str
 
+    @property
+    def restart_lengths(self) -> list[float]:
+        return [candidate.length for candidate in self.blind]
+
 
 class Hypothesis(NamedTuple):
-    """Labels, shuffles of them, and whether they were made from the edges and so must pay their way."""
+    """An annotation, and shuffles of its labels. If it was `derived` from the edges, it pays for its partition.
 
-    labels: Ints
+    Without `label_lengths`, no chance and labels lengths are wanted. Without `aware_search`, the aware length is
+    that of the best partition that the other searches find.
+    """
+
+    terms: Terms
     shuffles: Sequence[Ints] = ()
     derived: bool = False
+    label_lengths: bool = True
+    aware_search: bool = True
 
 
 def check_effort(effort: str) -> Effort:
     check_choice("effort", effort, EFFORTS)
     require_graph_tool()
     return EFFORTS[effort]
+
+
+def best_given(terms: Terms, pool: Sequence[Candidate]) -> tuple[float, Candidate]:
+    """The aware length: the shortest of the pool when blocks are coded given the terms. And its candidate."""
+    lengths = [candidate.length_given_blocks + terms.cost(candidate.blocks) for candidate in pool]
+    return min(lengths), pool[int(np.argmin(lengths))]
+
+
+@dataclass
+class _Batch:
+    """Searches that run together. Each adds its candidates to the list that it was given."""
+
+    seed: int
+    tasks: list[Callable[[], list[Candidate]]] = field(default_factory=list)
+    outputs: list[list[Candidate]] = field(default_factory=list)
+
+    def add(self, search: Callable[[int], list[Candidate]], name: str, number: int = 0) -> list[Candidate]:
+        # The seed leaves out the annotation's position, so that the order of a ranking's inputs does not matter.
+        self.tasks.append(partial(search, derive(self.seed, name, number)))
+        self.outputs.append([])
+        return self.outputs[-1]
+
+    def run(self, what: str, n_jobs: int | None, small: bool) -> None:
+        if self.tasks:
+            results = run_tasks(what, self.tasks, n_jobs=n_jobs, prefer="processes", small=small)
+            for output, candidates in zip(self.outputs, results, strict=True):
+                output += candidates
 
 
 def fit_all(
@@ -88,65 +132,64 @@ def fit_all(
     n_jobs: int | None,
 ) -> Fits:
     """One plain fit, and the fits of each hypothesis. Every partition found competes under every code."""
-    edges, n_nodes = graph.edges, graph.n_nodes
-    cheap = effort.restarts > 1 and len(edges) < _CHEAP_EDGES
-    n_restarts = effort.restarts * (3 if cheap and len(edges) >= SMALL_NETWORK else 2 if cheap else 1)
-    search = Search(edges, n_nodes, model, effort.steps)
-    restart = replace(search, steps=2 * effort.steps) if cheap and len(edges) >= SMALL_NETWORK else search
-    small = len(edges) < _ONE_PROCESS_EDGES or (effort.restarts == 1 and not hypotheses)
+    cheap = effort.restarts > 1 and graph.n_edges < _CHEAP_EDGES
+    n_restarts = effort.restarts * (3 if cheap and graph.n_edges >= SMALL_NETWORK else 2 if cheap else 1)
+    search = Search(graph.edges, graph.n_nodes, model, effort.steps)
+    restart = replace(search, steps=2 * effort.steps) if cheap and graph.n_edges >= SMALL_NETWORK else search
+    small = graph.n_edges < _ONE_PROCESS_EDGES or (effort.restarts == 1 and not hypotheses)
 
-    def run(what: str, tasks: Tasks) -> dict[Key, list[Candidate]]:
-        # The seed leaves out the annotation's position, so that the order of a ranking's inputs does not matter.
-        seeded = [partial(task, derive(seed, kind, number)) for (kind, _, number), task in tasks.items()]
-        return dict(zip(tasks, run_tasks(what, seeded, n_jobs=n_jobs, prefer="processes", small=small), strict=True))
+    first = _Batch(seed)
+    restarts = [first.add(restart.plain, "plain", number) for number in range(n_restarts)]
+    null = first.add(search.one_block, "null")
+    labelled = [_add_fixed(first, search, "labels", [hypothesis.terms.labels] * 2) for hypothesis in hypotheses]
+    shuffled = [_add_fixed(first, search, "chance", hypothesis.shuffles) for hypothesis in hypotheses]
+    first.run("Fitting block models", n_jobs, small)
+    blind = sorted(map(shortest, restarts), key=lambda candidate: candidate.length)
 
-    tasks: Tasks = {("plain", 0, number): restart.plain for number in range(n_restarts)}
-    tasks["null", 0, 0] = search.one_block
-    for index, hypothesis in enumerate(hypotheses):
-        for kind, versions in (("labels", [hypothesis.labels] * 2), ("chance", hypothesis.shuffles)):
-            for number, labels in enumerate(versions):
-                tasks[kind, index, number] = partial(search.fixed, with_unlabelled_group(labels))
-    found = run("Fitting block models", tasks)
-    restarts = sorted((shortest(found["plain", 0, number]) for number in range(n_restarts)), key=lambda fit: fit.length)
-
-    tasks = {}
-    for index, hypothesis in enumerate(hypotheses):
-        tasks["released", index, 0] = partial(
-            search.released, shortest(found["labels", index, 0] + found["labels", index, 1])
-        )
+    second = _Batch(seed)
+    for hypothesis, runs in zip(hypotheses, labelled, strict=True):
+        if not hypothesis.aware_search:
+            continue
+        second.add(partial(search.released, shortest(_joined(runs))), "released")
         if not hypothesis.derived:
-            tasks["guided", index, 0] = partial(search.guided, hypothesis.labels, restarts[0])
-            for number, start in enumerate(restarts[: effort.restarts]):
-                tasks["around", index, number] = partial(search.around_labels, hypothesis.labels, start, number == 0)
-    if tasks:
-        found |= run("Fitting with the labels", tasks)
+            labels = hypothesis.terms.labels
+            second.add(partial(search.guided, labels, blind[0]), "guided")
+            for number, start in enumerate(blind[: effort.restarts]):
+                second.add(partial(search.around_labels, labels, start, number == 0), "around", number)
+    second.run("Fitting with the labels", n_jobs, small)
 
-    pool = [candidate for (kind, _, _), candidates in found.items() if kind != "chance" for candidate in candidates]
-    plain = shortest(found["null", 0, 0] + pool)
-    fits = [
-        _score(
-            hypothesis,
-            plain,
-            pool,
-            *([found[key][0] for key in found if key[:2] == (kind, index)] for kind in ("labels", "chance")),
-        )
-        for index, hypothesis in enumerate(hypotheses)
+    pool = _joined([*restarts, null, *map(_joined, labelled), *second.outputs])
+    plain = shortest(null + pool)
+    annotations = [
+        _label_fit(hypothesis, plain, pool, _joined(runs), _joined(shuffles))
+        for hypothesis, runs, shuffles in zip(hypotheses, labelled, shuffled, strict=True)
     ]
     [library] = run_tasks("Finishing", [version], n_jobs=n_jobs, prefer="processes", small=small)
-    return Fits(found["null", 0, 0][0].length, plain, [one.length for one in restarts], fits, library)
+    return Fits(null[0].length, plain, blind, pool, annotations, library)
 
 
-def _score(
+def _add_fixed(batch: _Batch, search: Search, name: str, versions: Sequence[Ints]) -> list[list[Candidate]]:
+    return [
+        batch.add(partial(search.fixed, with_unlabelled_group(labels)), name, number)
+        for number, labels in enumerate(versions)
+    ]
+
+
+def _joined(lists: Sequence[list[Candidate]]) -> list[Candidate]:
+    return [candidate for candidates in lists for candidate in candidates]
+
+
+def _label_fit(
     hypothesis: Hypothesis,
     plain: Candidate,
     pool: list[Candidate],
-    own: list[Candidate],
+    labelled: list[Candidate],
     shuffled: list[Candidate],
 ) -> LabelFit:
-    free = 0.0 if hypothesis.derived else partition_cost(own[0].blocks)
-    labels, chance = (np.array([fit.length for fit in fits]) - free for fits in (own, shuffled or own))
+    aware = (plain.length, plain) if hypothesis.derived else best_given(hypothesis.terms, pool)
+    if not hypothesis.label_lengths:
+        return LabelFit(math.nan, math.nan, math.nan, *aware)
+    free = 0.0 if hypothesis.derived else labelled[0].partition_cost
+    labels, chance = (np.array([fit.length for fit in fits]) - free for fits in (labelled, shuffled or labelled))
     noise = float(np.hypot(labels.std(ddof=1), chance.std(ddof=1) / np.sqrt(len(chance))))
-    if hypothesis.derived:
-        return LabelFit(float(chance.mean()), float(labels.min()), noise, plain.length, plain)
-    aware = [fit.length - partition_cost(fit.blocks) + cost_given_labels(fit.blocks, hypothesis.labels) for fit in pool]
-    return LabelFit(float(chance.mean()), float(labels.min()), noise, min(aware), pool[int(np.argmin(aware))])
+    return LabelFit(float(chance.mean()), float(labels.min()), noise, *aware)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metatest.model.arrays import UNLABELLED, Ints, renumber, with_unlabelled_group
+from metatest.sbm.candidates import Candidate, Model, shortest
 from metatest.sbm.codes import node_log_priors
 from metatest.sbm.library import seeded_graph, set_field
-from metatest.sbm.spectral import spectral_blocks
-from metatest.sbm.state import MANY_BLOCKS, Candidate, Model, State, cooling
+from metatest.sbm.state import MANY_BLOCKS, State, cooling
+from metatest.stats.spectral import spectral_groups
 
 SMALL_NETWORK = 1000  # edges: below this, graph-tool's own slower search is cheap enough to add
 _MOST_FIELD_VALUES = 30_000_000
@@ -38,7 +39,7 @@ class Search:
             state = State(
                 graph,
                 self.model,
-                self._levels(spectral_blocks(self.edges, self.n_nodes, n_blocks, seed), seed),
+                self._levels(spectral_groups(self.edges, self.n_nodes, n_blocks, seed), seed),
             )
             state.rebuild_hierarchy()
             state = self._merge(graph, state)
@@ -111,7 +112,7 @@ class Search:
         if n_blocks <= MANY_BLOCKS or not self.model.nested:
             return (blocks,)
         n_groups = min(n_blocks // 3, 200)
-        return blocks, spectral_blocks(blocks[self.edges], n_blocks, n_groups, seed, degree_weight=0.7)
+        return blocks, spectral_groups(blocks[self.edges], n_blocks, n_groups, seed, degree_weight=0.7)
 
     def _field_fits(self, blocks: Ints) -> bool:
         return self.n_nodes * (int(blocks.max()) + 1) <= _MOST_FIELD_VALUES
@@ -148,7 +149,3 @@ class Search:
                 state.split_and_merge(beta)
             state.move_hierarchy(beta, 5)
         return state.candidate()
-
-
-def shortest(candidates: list[Candidate]) -> Candidate:
-    return min(candidates, key=lambda candidate: candidate.length)

@@ -3,36 +3,20 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from metatest.model.arrays import Ints
+from metatest.sbm.candidates import Candidate as Candidate
+from metatest.sbm.candidates import Model as Model
+from metatest.sbm.codes import partition_cost
 from metatest.sbm.library import graph_tool
 
 MANY_BLOCKS = 300
 _MOST_LEVELS = 8
 _MOST_BLOCKS_IN_A_MATRIX = 1500
 _NEIGHBOURLY = 0.3  # graph-tool's c: mostly propose a block that a neighbour's block links to
-
-
-@dataclass(frozen=True)
-class Model:
-    degree_corrected: bool = True
-    nested: bool = True
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A partition, the hierarchy above it, and graph-tool's description length for them."""
-
-    levels: tuple[Ints, ...]
-    length: float
-
-    @property
-    def blocks(self) -> Ints:
-        return self.levels[0]
 
 
 def _lowest_level(graph: Any, **options: Any) -> Any:
@@ -86,7 +70,7 @@ class State:
             levels.append(codes)
         # graph-tool's entropy would include the field.
         scored = State(self._graph, self._model, tuple(levels)) if self._has_field else self
-        return Candidate(tuple(levels), float(scored._state.entropy()))
+        return Candidate(tuple(levels), float(scored._state.entropy()), partition_cost(levels[0]))
 
     def move_nodes(self, beta: float, sweeps: int, *, nodes: Ints | None = None, new_blocks: bool = True) -> None:
         self._state.mcmc_sweep(
