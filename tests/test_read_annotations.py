@@ -76,7 +76,7 @@ def test_one_label_a_line_needs_numbered_nodes(write):
 
 def test_overlap_takes_the_most_specific_term():
     sets = {"big": "ABCD", "z tie": "AB", "a tie": "BC", "alone": "E", "mostly absent": "DWXYZ"}
-    labels = joined(path_through(*"ABCDE"), mt.Annotation.from_sets(sets)).labels
+    labels = joined(path_through(*"ABCDE"), mt.Annotation.from_sets({k: list(v) for k, v in sets.items()})).labels
     assert labels.spell(labels.codes) == ["z tie", "a tie", "a tie", "big", ""]
     partition = joined(path_through(*"ABC"), {"A": 1, "B": 1, "C": 2}).labels
     assert list(partition.codes) == [0, 0, 1]

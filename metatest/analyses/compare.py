@@ -13,7 +13,7 @@ from metatest.io.annotations.objects import as_annotation
 from metatest.io.matching.alignment import align
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.saved.serialise import BULK
-from metatest.model.annotation import Annotation, Membership, is_collection
+from metatest.model.annotation import Annotation, Membership, is_collection, sorted_terms
 from metatest.model.arrays import UNLABELLED, Frame, Ints, Sparse
 from metatest.model.errors import InputError, check_choice, check_count
 from metatest.model.ids import as_text
@@ -67,7 +67,7 @@ def compare(
 def _membership(annotation: Annotation) -> Membership:
     if not annotation.membership.nnz:
         raise InputError(f"{annotation.name} labels no node.")
-    return Membership.build(annotation.membership, annotation, None, Provenance())
+    return Membership(*sorted_terms(annotation.membership, annotation), annotation.name, None, Provenance(), None)
 
 
 def _aligned_already(a: Any, b: Any) -> bool:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from metatest.model.arrays import UNLABELLED, Frame, Ints, Mask, Sparse, indicator
+from metatest.model.arrays import UNLABELLED, Floats, Frame, Ints, Mask, Sparse, indicator
 from metatest.model.errors import InputError
 from metatest.model.ids import as_text, sorted_order
 from metatest.model.provenance import Provenance
@@ -17,11 +18,15 @@ from metatest.model.provenance import Provenance
 
 @dataclass(frozen=True, eq=False)
 class IdMap:
-    """Groups of names that mean one gene: `names[j]` is in group `i` where `groups[i, j]` is set."""
+    """Groups of names that mean one gene: `names[j]` is in group `i` where `groups[i, j]` is set.
+
+    `symbols` gives a group's gene symbol, where the table has one.
+    """
 
     names: Sequence[str]
     groups: Sparse
     provenance: Provenance = field(default_factory=Provenance)
+    symbols: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +36,8 @@ class Annotation:
     `membership` is a sparse entry-by-term matrix. `symbols` and `synonyms` hold pairs of an entry's
     position and another name for it, and `taxa` each entry's organism. The entries of a `positional`
     annotation stand for the network's nodes in order. In a `reversible` one, nothing said which
-    side holds the nodes, so the network's ids decide.
+    side holds the nodes, so the network's ids decide. `numeric` says whether terms that are numbers
+    are measurements; if None, their values decide. `source` is the path of its file, as it was given.
 
     >>> Annotation.from_sets({"ribosome": ["RPL3", "RPS2"], "nucleus": ["RPS2"]})
     <Annotation 'annotation': 2 entries, 2 terms>
@@ -49,6 +55,8 @@ class Annotation:
     positional: bool = False
     reversible: bool = False
     provenance: Provenance = field(default_factory=Provenance)
+    numeric: bool | None = None
+    source: str | None = None
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[Any, Any]], *, name: str = "annotation") -> Annotation:
@@ -76,7 +84,8 @@ class Annotation:
     @classmethod
     def from_sets(cls, sets: Mapping[Any, Iterable[Any]], *, name: str = "annotation") -> Annotation:
         """Build from a dict that gives each term its members."""
-        return cls.from_pairs(((node, term) for term, nodes in sets.items() for node in nodes), name=name)
+        pairs = ((node, term) for term, nodes in sets.items() for node in as_list(nodes))
+        return replace(cls.from_pairs(pairs, name=name), numeric=False)
 
     def reversed(self) -> Annotation:
         """Exchange entries and terms."""
@@ -103,6 +112,26 @@ class Labels:
     names: tuple[str, ...]
     provenance: Provenance
 
+    @classmethod
+    def most_specific(
+        cls, matrix: Sparse, terms: tuple[str, ...], names: tuple[str, ...], provenance: Provenance
+    ) -> Labels:
+        """Where terms overlap, a node takes the smallest with two or more members, then the first.
+
+        The rule never looks at edges, which keeps the tests on them valid.
+        """
+        n_given, sizes = np.diff(matrix.indptr), matrix.sum(axis=0)
+        usable = np.flatnonzero(sizes >= (2 if (n_given > 1).any() else 1))
+        preference = usable[np.argsort(sizes[usable], kind="stable")]
+        ranked = matrix[:, preference].sorted_indices()
+        n_usable = np.diff(ranked.indptr)
+        codes = np.full(len(n_usable), UNLABELLED)
+        codes[n_usable > 0] = preference[ranked.indices[ranked.indptr[:-1][n_usable > 0]]]
+        provenance = provenance.counted(
+            most_specific_term_taken=np.sum(n_usable > 1), nodes_sharing_no_term=np.sum((n_given > 0) & (n_usable == 0))
+        )
+        return cls(codes, terms, names, provenance).restricted(np.arange(len(codes)))
+
     @property
     def labelled(self) -> Mask:
         return self.codes >= 0
@@ -127,7 +156,12 @@ class Labels:
 
 @dataclass(frozen=True, eq=False)
 class Membership:
-    """An annotation on a network's nodes: a node-by-term matrix whose terms are sorted and not empty."""
+    """An annotation on a network's nodes: a node-by-term matrix whose terms are sorted and not empty.
+
+    `matches` has a row for each node, and `unmatched` one for each entry that is not in the network. If the annotation
+    is numeric, `values` holds each node's number or NaN, the terms are ranges of those numbers and then any words, and
+    `groups` names the terms that form a partition.
+    """
 
     matrix: Sparse
     terms: tuple[str, ...]
@@ -135,14 +169,9 @@ class Membership:
     name: str
     matches: Frame
     provenance: Provenance
-
-    @classmethod
-    def build(cls, matrix: Sparse, annotation: Annotation, matches: Frame, provenance: Provenance) -> Membership:
-        present = np.flatnonzero(matrix.sum(axis=0))
-        present = present[sorted_order([annotation.terms[index] for index in present])]
-        terms = tuple(annotation.terms[index] for index in present)
-        names = tuple(annotation.term_names.get(term) or term for term in terms)
-        return cls(matrix[:, present].tocsr(), terms, names, annotation.name, matches, provenance)
+    unmatched: Frame
+    values: Floats | None = None
+    groups: frozenset[str] | None = None
 
     @property
     def annotated(self) -> Mask:
@@ -153,20 +182,43 @@ class Membership:
         return bool((np.diff(self.matrix.indptr) > 1).any())
 
     @cached_property
-    def labels(self) -> Labels:
-        """One label a node. Where terms overlap: the smallest with two or more members, then the first.
+    def symbols(self) -> tuple[str, ...]:
+        """Each node's gene symbol, or an empty text."""
+        return tuple(self.matches["name"].tolist())
 
-        The rule never looks at edges, which keeps the tests on them valid.
-        """
-        provenance = self.provenance.copy()
-        sizes = self.matrix.sum(axis=0)
-        usable = np.flatnonzero(sizes >= (2 if self.overlapping else 1))
-        preference = usable[np.argsort(sizes[usable], kind="stable")]
-        ranked = self.matrix[:, preference].tocsr()
-        ranked.sort_indices()
-        n_terms = np.diff(ranked.indptr)
-        codes = np.full(len(n_terms), UNLABELLED)
-        codes[n_terms > 0] = preference[ranked.indices[ranked.indptr[:-1][n_terms > 0]]]
-        provenance.count("nodes with several terms given their most specific", np.sum(n_terms > 1))
-        provenance.count("nodes left unlabelled because they share no term", np.sum(self.annotated & (n_terms == 0)))
-        return Labels(codes, self.terms, self.names, provenance).restricted(np.arange(len(codes)))
+    @cached_property
+    def labels(self) -> Labels:
+        """One label a node: its quantile group, or its most specific term."""
+        if self.groups is None:
+            return Labels.most_specific(self.matrix, self.terms, self.names, self.provenance)
+        return self._of_terms(np.array([term in self.groups for term in self.terms], dtype=bool), groups=None).labels
+
+    def restricted(self, nodes: Mask) -> Membership:
+        """The same nodes, with labels only on those chosen."""
+        rows = np.flatnonzero(nodes)
+        matrix = indicator(rows, rows, (len(nodes), len(nodes))) @ self.matrix
+        values = None if self.values is None else np.where(nodes, self.values, np.nan)
+        matches = self.matches.assign(terms=np.where(nodes, self.matches["terms"], 0))
+        return replace(self, matrix=matrix, values=values, matches=matches)._without_empty_terms()
+
+    def on(self, positions: Ints) -> Membership:
+        """The rows of a subnetwork."""
+        values = None if self.values is None else self.values[positions]
+        matches = self.matches.iloc[positions].reset_index(drop=True)
+        return replace(self, matrix=self.matrix[positions], values=values, matches=matches)._without_empty_terms()
+
+    def _without_empty_terms(self) -> Membership:
+        return self._of_terms(self.matrix.sum(axis=0) > 0, self.groups)
+
+    def _of_terms(self, kept: Mask, groups: frozenset[str] | None) -> Membership:
+        terms, names = (tuple(compress(texts, kept)) for texts in (self.terms, self.names))
+        return replace(self, matrix=self.matrix[:, kept].sorted_indices(), terms=terms, names=names, groups=groups)
+
+
+def sorted_terms(matrix: Sparse, annotation: Annotation) -> tuple[Sparse, tuple[str, ...], tuple[str, ...]]:
+    """The columns of `matrix` that are not empty, in the order of their terms, with those terms and their names."""
+    present = np.flatnonzero(matrix.sum(axis=0))
+    present = present[sorted_order([annotation.terms[index] for index in present])]
+    terms = tuple(annotation.terms[index] for index in present)
+    names = tuple(annotation.term_names.get(term) or term for term in terms)
+    return matrix[:, present].sorted_indices(), terms, names

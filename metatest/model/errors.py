@@ -17,6 +17,10 @@ class InputError(MetatestError, ValueError):
     """A file, an object or an option that cannot be used. The message names the cause."""
 
 
+class UnusableAnnotationError(InputError):
+    """One annotation labels no node, or has nothing to test. A caller with several can skip it and go on."""
+
+
 class MissingDependencyError(MetatestError, ImportError):
     """An optional library is needed. The message gives the install command."""
 

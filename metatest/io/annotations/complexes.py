@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from metatest.io.annotations.label_tables import AnnotationOptions, annotation_of
+from metatest.io.annotations.label_tables import annotation_of
+from metatest.io.annotations.options import AnnotationOptions
 from metatest.io.tables.column import Column
 from metatest.io.tables.formats import database_layout
 from metatest.io.tables.source import Source

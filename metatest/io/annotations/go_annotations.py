@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metatest.io.annotations.label_tables import AnnotationOptions
 from metatest.io.annotations.obo import read_ontology
+from metatest.io.annotations.options import AnnotationOptions
 from metatest.io.tables.column import Column
 from metatest.io.tables.formats import database_layout
 from metatest.io.tables.source import Source

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from metatest.io.annotations.options import AnnotationOptions
 from metatest.io.tables import formats
 from metatest.io.tables.column import Column
 from metatest.io.tables.layout import WHITESPACE, Layout, keyword
@@ -25,18 +25,6 @@ MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "<NA>", "-")
 _LISTS_OF_NODES = ("members", "genes", "proteins", "subunits", "nodes")
 
 
-@dataclass(frozen=True)
-class AnnotationOptions:
-    columns: Sequence[str | int] | None = None
-    node_column: str | int | None = None
-    header: bool | None = None
-    missing: Sequence[str] | None = None
-    ontology: Any = None
-    slim: Any = None
-    evidence: Sequence[str] | None = None
-    exclude_evidence: Sequence[str] | None = None
-
-
 def annotation_of(source: Source, name: str, entries: Column, rows: Ints, terms: Column) -> Annotation:
     """The annotation in which the entry in each of `rows` has the term beside it."""
     matrix = indicator(entries.codes[rows], terms.codes, (len(entries.values), len(terms.values)))
@@ -46,7 +34,7 @@ def annotation_of(source: Source, name: str, entries: Column, rows: Ints, terms:
 def detect_plain(source: Source, options: AnnotationOptions) -> str:
     """Which of the plain formats a table is in."""
     layout, sure = _table_layout(source, options)
-    if options.columns or options.node_column is not None:
+    if options.column or options.node_column is not None:
         return "table"
     if layout.width == 1:
         return "list" if len(set(layout.sample(0))) > len(layout.rows) / 2 else "labels"
@@ -61,7 +49,7 @@ def _table_layout(source: Source, options: AnnotationOptions) -> tuple[Layout, b
     sniffed = Layout.sniff(source)
     if options.header is False:
         return sniffed, False
-    chosen = [*(options.columns or ()), options.node_column]
+    chosen = [*(options.column or ()), options.node_column]
     named = {keyword(name) for name in chosen if isinstance(name, str) and not name.isdigit()}
     layout = sniffed.without_titles()
     if found := _under_known_header(sniffed, layout, named):
@@ -121,12 +109,12 @@ def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Ann
         for index in range(layout.width)
         if index != node and (index or layout.names[0] != "column 1" or not layout.header)
     ]
-    chosen = [layout.choose(name) for name in options.columns or ()] or others
+    chosen = [layout.choose(name) for name in options.column or ()] or others
     if not chosen or node in chosen:
         raise source.error("expected a column of node ids and another of labels. Use node_column= and column=.")
     table = read_table(layout, (node, *chosen))
     bad = table.any_empty(node) | table.overlong
-    if not layout.header and layout.usual_width == 2 and layout.width > 2 and not options.columns:
+    if not layout.header and layout.usual_width == 2 and layout.width > 2 and not options.column:
         # A rare third cell means that a label holds the separator.
         bad, chosen = bad | ~table[2].empty(), chosen[:1]
     table.drop_malformed(bad, "a node id and its labels, in as many cells as the other rows have", database=False)
@@ -136,7 +124,7 @@ def read_node_table(source: Source, options: AnnotationOptions) -> dict[str, Ann
     if keyword(layout.names[node]) in _LISTS_OF_NODES:
         rows, entries = entries.explode(re.compile(r"[|;,\s]").split)
     term = layout.find(*formats.TERM_KEYWORDS)
-    if not options.columns and len(entries.values) < len(entries) and term in chosen:
+    if not options.column and len(entries.values) < len(entries) and term in chosen:
         chosen = [term]  # in a long table, the other columns describe the row
     annotations = {}
     for index in chosen:

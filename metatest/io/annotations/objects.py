@@ -35,7 +35,7 @@ def as_annotation(value: Any, network: Network | None = None) -> Annotation:
     if isinstance(value, str | os.PathLike):
         from metatest.io.annotations.reading import read_annotation
 
-        return read_annotation(value)
+        return read_annotation(value, network)
     if hasattr(value, "itertuples"):
         return _from_frame(value)
     if hasattr(value, "partition") and hasattr(value, "description_length"):

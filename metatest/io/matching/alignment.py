@@ -21,14 +21,14 @@ def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provena
 
     # With no network to decide, a dict of lists gives each term its members, unless the other side can tell.
     if a.reversible and b.reversible:
-        a, b = (one if one.provenance.files else replace(one.reversed(), reversible=False) for one in (a, b))
+        a, b = (one if one.source else replace(one.reversed(), reversible=False) for one in (a, b))
     # The side with plain ids plays the network, so that the other's symbols and synonyms can be used.
     swapped = _needs(a) > _needs(b)
     anchor, other = (b, a) if swapped else (a, b)
     if len(set(anchor.entries)) < len(anchor.entries):
         raise InputError(f"{anchor.name} has the same ids in several organisms. Choose one with taxon= (--taxon).")
     taxon = anchor.taxa[0] if len(set(anchor.taxa)) == 1 else None
-    ordered = not anchor.provenance.files
+    ordered = not anchor.source
     order = np.arange(len(anchor.entries)) if ordered else sorted_order(anchor.entries)
     nodes = Network(
         tuple(anchor.entries[at] for at in order),
@@ -62,7 +62,7 @@ def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provena
 
 def _needs(annotation: Annotation) -> tuple[bool, bool, int]:
     """How much an annotation depends on the other side to say what its nodes are."""
-    undecided = annotation.reversible and not annotation.provenance.files
+    undecided = annotation.reversible and not annotation.source
     return (
         annotation.positional,
         undecided,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from metatest.model.errors import InputError
 from metatest.model.ids import as_text
 from metatest.model.provenance import Provenance
 
+_SYMBOL_SOURCES = re.compile(r"(BLAST_)?UniProt_GN_Name|Ensembl_HGNC(_symbol)?|BioMart_HUGO|SGD_NAME")
 _NO_ID = ("", "-", "NA", "N/A", "#N/A", "None", "null", "NaN", "nan")
 
 
@@ -81,6 +83,9 @@ def _read_string(source: Source) -> IdMap:
     )
     table = read_table(layout, (protein, alias, origin))
     table.drop_malformed(table.any_empty(protein, alias), "a STRING id and a name", database=True)
+    preferred = table[alias].where(bool) if origin is None else table[origin].where(_SYMBOL_SOURCES.fullmatch)
+    symbols = dict(zip(table[protein].codes[preferred].tolist(), table[alias][preferred].texts(), strict=True))
+    symbols = {table[protein].values[code]: symbol for code, symbol in symbols.items()}
     if origin is not None:
         # One protein's old synonym may be another's current name, which must win.
         synonym = table[origin].where(lambda text: re.search("synonym|alias|prev", text, re.IGNORECASE))
@@ -88,4 +93,6 @@ def _read_string(source: Source) -> IdMap:
         current[table[alias].codes[~synonym]] = True
         table.columns = {key: column[~(synonym & current[table[alias].codes])] for key, column in table.columns.items()}
     groups = np.concatenate([table[protein].codes, np.arange(len(table[protein].values))])
-    return _id_map(groups, Column.joined([table[alias], Column.of(table[protein].values)]), source.provenance)
+    id_map = _id_map(groups, Column.joined([table[alias], Column.of(table[protein].values)]), source.provenance)
+    proteins = enumerate(table[protein].values)
+    return replace(id_map, symbols={group: symbols[name] for group, name in proteins if name in symbols})

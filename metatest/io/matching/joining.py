@@ -9,39 +9,78 @@ from functools import partial
 
 import numpy as np
 
-from metatest.model.annotation import Annotation, IdMap, Membership
-from metatest.model.arrays import Ints, indicator, row_entries, sorted_distinct
-from metatest.model.errors import InputError, listing
-from metatest.model.ids import is_whole_number, without_taxon
+from metatest.io.matching.numbers import with_numbers
+from metatest.model.annotation import Annotation, IdMap, Membership, sorted_terms
+from metatest.model.arrays import Ints, indicator, row_entries
+from metatest.model.errors import InputError, UnusableAnnotationError, listing
+from metatest.model.ids import is_whole_number, sorted_order, without_taxon
 from metatest.model.network import Network
 from metatest.model.organisms import describe_taxon
 from metatest.model.provenance import Provenance
 
 NO_MATCH = -1
 _LEAST_SHARE = 0.05  # of the smaller side: any less is a different kind of id, matching by accident
+_IGNORING_CASE = ", ignoring case"
+_TIER_KEYS = {
+    "unmatched": "nodes_not_in_annotation",
+    "ambiguous": "nodes_with_ambiguous_names",
+    "symbol": "matched_by_symbol",
+    "synonym": "matched_by_synonym",
+    "the network's other ids": "matched_by_other_ids",
+    "id map": "matched_by_id_map",
+}
 Fold = Callable[[str], str]
 Index = Mapping[str, set[int]]
 
 
-def join(network: Network, annotation: Annotation) -> Membership:
-    """The annotation's terms on the network's nodes, in canonical order."""
+def join(network: Network, annotation: Annotation, numeric: bool | None = None) -> Membership:
+    """The annotation's terms on the network's nodes, in canonical order. `numeric` overrides the annotation's own."""
     import pandas as pd
 
     annotation, entry, how = resolve(network, annotation)
     network, matched = network.canonical, np.flatnonzero(entry != NO_MATCH)
-    provenance = annotation.provenance.copy()
+    provenance = annotation.provenance
     for id_map in annotation.id_maps:
-        provenance.include(id_map.provenance)
-    _count_matches(provenance, how, len(annotation.entries) - len(sorted_distinct(entry[matched])))
+        provenance = provenance.merged(id_map.provenance)
+    unused = np.setdiff1d(np.arange(len(annotation.entries)), entry).tolist()
+    provenance = _with_match_counts(provenance, how, len(unused))
     selector = indicator(matched, entry[matched], (network.n_nodes, len(annotation.entries)))
     matrix = selector @ annotation.membership
     if not matrix.nnz:
-        raise InputError(f"{annotation.name} gives none of the nodes of {network.name} a label.")
-    entries = [*annotation.entries, ""]
+        raise UnusableAnnotationError(f"{annotation.name} gives none of the nodes of {network.name} a label.")
+    symbol = dict(reversed(annotation.symbols))
+    known = zip(entry.tolist(), symbols_of(network, annotation.id_maps), strict=True)
     matches = pd.DataFrame(
-        {"node": network.nodes, "entry": [entries[index] for index in entry.tolist()], "matched_by": how}
-    ).assign(terms=np.diff(matrix.indptr).astype(np.int64))
-    return Membership.build(matrix, annotation, matches, provenance)
+        {
+            "node": network.nodes,
+            "name": [symbol.get(at) or other for at, other in known],
+            "entry": ["" if at == NO_MATCH else annotation.entries[at] for at in entry.tolist()],
+            "matched_by": how,
+            "terms": np.diff(matrix.indptr).astype(np.int64),
+        }
+    )
+    unused = [unused[at] for at in sorted_order([annotation.entries[at] for at in unused])]
+    unmatched = pd.DataFrame(
+        {"entry": [annotation.entries[at] for at in unused], "name": [symbol.get(at, "") for at in unused]}, dtype="str"
+    )
+    membership = Membership(*sorted_terms(matrix, annotation), annotation.name, matches, provenance, unmatched)
+    return with_numbers(membership, annotation if numeric is None else replace(annotation, numeric=numeric))
+
+
+def symbols_of(network: Network, id_maps: Sequence[IdMap] = ()) -> tuple[str, ...]:
+    """Each node's gene symbol or an empty text, in canonical order, from the network's own file or an id map."""
+    nodes = network.canonical.nodes
+    symbols = [getattr(network, "symbols", {}).get(node, "") for node in nodes]
+    for id_map in id_maps:
+        if not id_map.symbols:
+            continue
+        index, by_name = _index(enumerate(id_map.names), str), id_map.groups.T.tocsr()
+        for position, node in enumerate(nodes):
+            groups = (group for at in _find(index, node, str) for group in row_entries(by_name, at))
+            candidates = {id_map.symbols[group] for group in groups if group in id_map.symbols}
+            if len(candidates) == 1 and not symbols[position]:
+                symbols[position] = candidates.pop()
+    return tuple(symbols)
 
 
 def resolve(network: Network, annotation: Annotation) -> tuple[Annotation, Ints, list[str]]:
@@ -68,7 +107,7 @@ def match_ids(
     waiting = np.flatnonzero(entry == NO_MATCH).tolist()
     if not waiting:
         return entry, how
-    for fold, suffix in ((str, ""), (str.casefold, ", ignoring case")):
+    for fold, suffix in ((str, ""), (str.casefold, _IGNORING_CASE)):
         for tier, lookup in _tiers(annotation, aliases, fold):
             remaining = []
             for node in waiting:
@@ -140,13 +179,16 @@ def _other_names(id_map: IdMap, fold: Fold) -> Callable[[str], list[str]]:
     return others
 
 
-def _count_matches(provenance: Provenance, how: list[str], n_unused: int) -> None:
+def _with_match_counts(provenance: Provenance, how: list[str], n_unused: int) -> Provenance:
     tiers = Counter(how)
-    provenance.count("nodes not found in the annotation", tiers.pop("unmatched", 0))
-    provenance.count("nodes left unmatched because their name is ambiguous", tiers.pop("ambiguous", 0))
-    for tier in sorted(tiers.keys() - {"id"}):
-        provenance.count(f"nodes matched by {tier}", tiers[tier])
-    provenance.count("annotation entries not in the network", n_unused)
+    counts = Counter[str]()
+    for tier, number in tiers.items():
+        plain = tier.removesuffix(_IGNORING_CASE)
+        counts["matched_ignoring_case"] += number if plain != tier else 0
+        if plain in _TIER_KEYS:
+            counts[_TIER_KEYS[plain]] += number
+    keys = (*_TIER_KEYS.values(), "matched_ignoring_case")
+    return provenance.counted(**{key: counts[key] for key in keys}, entries_not_in_network=n_unused)
 
 
 def _by_position(network: Network, annotation: Annotation) -> Annotation:
@@ -155,7 +197,7 @@ def _by_position(network: Network, annotation: Annotation) -> Annotation:
             f"{annotation.name} has {len(annotation.entries):,} labels without ids, but {network.name} has "
             f"{network.n_nodes:,} nodes. Give each label its node's id, or add isolates with nodes= (--nodes)."
         )
-    if annotation.provenance.files and not network.ordered and not all(map(is_whole_number, network.nodes)):
+    if annotation.source and not network.ordered and not all(map(is_whole_number, network.nodes)):
         raise InputError(
             f"{annotation.name} has one label a line, but the nodes of {network.name} are in no stated order. "
             "Give each label its node's id."
@@ -180,7 +222,7 @@ def _oriented(network: Network, annotation: Annotation) -> Annotation:
         key=lambda pair: pair[0],
     )
     (fewer, other), (more, best) = sides
-    if annotation.provenance.files:  # a file's first column is its nodes, unless the second is clearly better
+    if annotation.source:  # a file's first column is its nodes, unless the second is clearly better
         return best if more >= 2 * fewer and len(best.entries) > len(best.terms) else annotation
     # Groups numbered 0, 1, 2 match numbered nodes by accident, but only a few of them.
     if fewer > len(other.entries) / 2 and (more < 3 * fewer or more < network.n_nodes / 2):
@@ -260,7 +302,7 @@ def _check_overlap(network: Network, annotation: Annotation, entry: Ints) -> Non
                 f"{network.name} numbers its nodes from {ranges[0][0]}, but {annotation.name} from {ranges[1][0]}. "
                 "Renumber one of them: as they are, every label would go to the wrong node."
             )
-    if annotation.provenance.files and _look_swapped(network, annotation):
+    if annotation.source and _look_swapped(network, annotation):
         raise InputError(
             f"{annotation.name} looks like a list of edges, not of labels. "
             "Are the arguments swapped? The network comes first."
