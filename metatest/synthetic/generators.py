@@ -3,64 +3,65 @@
 from __future__ import annotations
 
 import math
-import numbers
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from metatest.model.arrays import Floats, Frame, Ints
-from metatest.model.errors import InputError, check_count, check_share, optional_import
-from metatest.model.network import Network
+from metatest.model.errors import InputError, check_count, optional_import
 from metatest.runtime.seeds import RandomSource, derive, resolve_seed
+from metatest.synthetic.edges import Ends, power_law
+from metatest.synthetic.planted import MAX_NODES, Planted, check_exponent, check_positive, check_size, equal_groups
 
-MAX_NODES = 5_000_000
-MAX_EDGES = 50_000_000
-_MOST_DRAWING_ROUNDS = 60
 _networkit_generator = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
-class Planted:
-    """A generated network and its labels, by node. It unpacks as `network, labels`.
-
-    `realised_mu` is the mixing that the network really has. Above a mixing of `threshold`, no detector
-    can find the groups in a large sparse network.
-    """
-
-    network: Network
-    labels: Frame
-    realised_mu: float
-    threshold: float | None = None
-
-    @classmethod
-    def of(cls, name: str, edges: Ints, groups: Ints, threshold: float | None = None) -> Planted:
-        import pandas as pd
-
-        network = Network.from_positions([str(node) for node in range(len(groups))], *edges.T, name=name)
-        ends = groups[network.edges]
-        labels = pd.Series(groups, index=pd.Index(network.nodes, name="node"), name="planted")
-        return cls(network, labels, float(np.mean(ends[:, 0] != ends[:, 1])), threshold)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.network, self.labels))
-
-
 def detectability_threshold(n_groups: int, mean_degree: float, *, heterogeneity: float = 1.0) -> float:
-    """The Kesten-Stigum bound on mixing, for equal groups. `heterogeneity` is the mean square of relative degree.
+    """The Kesten-Stigum bound on mixing, for equal groups.
 
+    Parameters
+    ----------
+    n_groups : int
+        The number of groups.
+    mean_degree : float
+        The mean number of edges at a node.
+    heterogeneity : float
+        The mean square of relative expected degree.
+
+    Returns
+    -------
+    float
+        The mixing above which no detector can find the groups in a large sparse network.
+
+    Examples
+    --------
     >>> detectability_threshold(4, 16)
     0.5625
     """
     check_count("n_groups", n_groups, 2)
-    _check_positive("mean_degree", mean_degree)
+    check_positive("mean_degree", mean_degree)
     return max(0.0, (1 - 1 / n_groups) * (1 - 1 / math.sqrt(mean_degree * heterogeneity)))
 
 
 def girvan_newman(mu: float = 0.25, *, rng: RandomSource = None) -> Planted:
-    """128 nodes in 4 groups of 32, with a mean degree of 16."""
+    """128 nodes in 4 groups of 32, with a mean degree of 16.
+
+    Parameters
+    ----------
+    mu : float
+        The share of edges between groups.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Planted
+
+    Examples
+    --------
+    >>> network, labels = girvan_newman(0.1, rng=1)
+    >>> network.n_nodes, labels.nunique()
+    (128, 4)
+    """
     return planted_partition(mu, n_nodes=128, n_groups=4, mean_degree=16, rng=rng)
 
 
@@ -72,21 +73,59 @@ def planted_partition(
     mean_degree: float = 16,
     degree_corrected: bool = False,
     exponent: float = 2.5,
+    directed: bool = False,
+    weighted: bool = False,
+    weight_ratio: float = 2.0,
     rng: RandomSource = None,
 ) -> Planted:
-    """Groups of equal size. With `degree_corrected`, expected degrees follow a power law over a 20-fold range."""
-    _check_size(mu, n_nodes, mean_degree)
-    check_count("n_groups", n_groups, 2, n_nodes // 2)
-    generator = np.random.default_rng(resolve_seed(rng))
-    groups = np.arange(n_nodes) * n_groups // n_nodes
-    weights = np.ones(n_nodes)
-    if degree_corrected:
-        _check_exponent("exponent", exponent, above=1)
-        weights = (1 - generator.random(n_nodes) * (1 - 20 ** (1 - exponent))) ** (1 / (1 - exponent))
-        weights /= (np.bincount(groups, weights) / np.bincount(groups))[groups]
-    edges = _planted_edges(generator, groups, weights, n_nodes * mean_degree / 2, mu)
-    threshold = detectability_threshold(n_groups, mean_degree, heterogeneity=float(np.mean(weights**2)))
-    return Planted.of("planted partition", edges, groups, threshold)
+    """Groups of equal size, in a network that may be directed, weighted or both.
+
+    Parameters
+    ----------
+    mu : float
+        The share of edges between groups. At ``1 - 1 / n_groups``, the edges ignore the groups.
+    n_nodes, n_groups : int
+        The numbers of nodes and of groups.
+    mean_degree : float
+        The mean number of edges at a node, in either direction.
+    degree_corrected : bool
+        Let expected degrees follow a power law over a 20-fold range. Out- and in-degrees are then independent,
+        and each node also has an effect on the weights of its edges, so that strength does not follow from degree.
+    exponent : float
+        That power law's exponent.
+    directed, weighted : bool
+        Draw arcs; draw log-normal weights.
+    weight_ratio : float
+        How many times as heavy the edges within groups are as the others.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Planted
+
+    Examples
+    --------
+    >>> network, labels = planted_partition(0.1, n_nodes=200, directed=True, weighted=True, rng=1)
+    >>> network.directed, len(network.weights) == network.n_edges
+    (True, True)
+    """
+    check_size(mu, n_nodes, mean_degree)
+    check_positive("weight_ratio", weight_ratio)
+    generator, groups = np.random.default_rng(resolve_seed(rng)), equal_groups(n_nodes, n_groups)
+    sending = power_law(generator, groups, exponent) if degree_corrected else np.ones(n_nodes)
+    receiving = power_law(generator, groups, exponent) if degree_corrected and directed else sending
+    edges = Ends(groups, sending, receiving, directed).draw(generator, n_nodes * mean_degree / 2, mu)
+    weights, threshold = None, None
+    if weighted:
+        weights = generator.lognormal(0, 0.5, len(edges))
+        weights[groups[edges[:, 0]] == groups[edges[:, 1]]] *= weight_ratio
+        if degree_corrected:
+            weights *= generator.lognormal(0, 0.5, n_nodes)[edges].prod(axis=1)
+    else:
+        heterogeneity = float(np.mean(((sending + receiving) / 2) ** 2))
+        threshold = detectability_threshold(n_groups, mean_degree, heterogeneity=heterogeneity)
+    return Planted.of("planted partition", edges, groups, threshold, directed=directed, weights=weights)
 
 
 def two_structures(
@@ -94,18 +133,36 @@ def two_structures(
 ) -> Planted:
     """Two independent sets of two groups: `labels` has the columns "communities" and "sides".
 
-    Half of the edges lie within communities, and half run between sides, each but for a share `mu`.
+    Parameters
+    ----------
+    n_nodes : int
+        The number of nodes.
+    mean_degree : float
+        The mean number of edges at a node.
+    mu : float
+        Half of the edges lie within communities, and half run between sides, each but for this share.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Planted
+
+    Examples
+    --------
+    >>> list(two_structures(n_nodes=100, mean_degree=10, rng=1).labels)
+    ['communities', 'sides']
     """
-    _check_size(mu, n_nodes, mean_degree)
+    check_size(mu, n_nodes, mean_degree)
     check_count("n_nodes", n_nodes, 8, MAX_NODES)
     generator = np.random.default_rng(resolve_seed(rng))
-    communities, sides = np.arange(n_nodes) * 2 // n_nodes, np.arange(n_nodes) % 2
+    communities, sides = equal_groups(n_nodes, 2), np.arange(n_nodes) % 2
     layers = [
-        _planted_edges(generator, groups, np.ones(n_nodes), n_nodes * mean_degree / 4, mixing)
+        Ends.even(groups).draw(generator, n_nodes * mean_degree / 4, mixing)
         for groups, mixing in ((communities, mu), (sides, 1 - mu))
     ]
     planted = Planted.of("two structures", np.concatenate(layers), communities)
-    return Planted(planted.network, planted.labels.to_frame("communities").assign(sides=sides), planted.realised_mu)
+    return planted.with_labels(communities=communities, sides=sides)
 
 
 def lfr(
@@ -120,13 +177,38 @@ def lfr(
     size_exponent: float = 1.0,
     rng: RandomSource = None,
 ) -> Planted:
-    """The benchmark of Lancichinetti, Fortunato and Radicchi, through NetworKit: power laws of degree and size."""
-    _check_size(mu, n_nodes, mean_degree)
+    """The benchmark of Lancichinetti, Fortunato and Radicchi, through NetworKit: power laws of degree and size.
+
+    Parameters
+    ----------
+    mu : float
+        The share of each node's edges that leave its group.
+    n_nodes : int
+        The number of nodes.
+    mean_degree, max_degree : float, int
+        The mean and the largest degree.
+    min_group, max_group : int
+        The smallest and the largest size of a group.
+    degree_exponent, size_exponent : float
+        The exponents of the two power laws.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Planted
+
+    Examples
+    --------
+    >>> round(lfr(0.3, rng=1).realised_mu, 1)
+    0.3
+    """
+    check_size(mu, n_nodes, mean_degree)
     check_count("max_degree", max_degree, math.floor(mean_degree) + 1, n_nodes - 1)
     check_count("min_group", min_group, 2, n_nodes // 2)
     check_count("max_group", max_group, min_group, n_nodes - min_group)
-    _check_exponent("degree_exponent", degree_exponent)
-    _check_exponent("size_exponent", size_exponent)
+    check_exponent("degree_exponent", degree_exponent)
+    check_exponent("size_exponent", size_exponent)
     if (1 - mu) * max_degree >= max_group:
         raise InputError(
             f"A node of degree {max_degree} cannot keep its edges in a group of {max_group}. Raise max_group."
@@ -148,69 +230,3 @@ def lfr(
             networkit.setNumberOfThreads(threads)
     groups = np.unique(builder.getPartition().getVector(), return_inverse=True)[1]
     return Planted.of("LFR", np.array(list(builder.getGraph().iterEdges())).reshape(-1, 2), groups)
-
-
-def _check_positive(option: str, value: object) -> None:
-    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{option} must be a positive number; got {value!r}.")
-
-
-def _check_exponent(option: str, value: float, above: float = 0.999) -> None:
-    if not isinstance(value, numbers.Real) or not above < value <= 10:
-        raise InputError(f"{option} must be between 1 and 10; got {value!r}.")
-
-
-def _check_size(mu: float, n_nodes: int, mean_degree: float) -> None:
-    check_share("mu", mu)
-    check_count("n_nodes", n_nodes, 4, MAX_NODES)
-    _check_positive("mean_degree", mean_degree)
-    if mean_degree >= n_nodes or n_nodes * mean_degree / 2 > MAX_EDGES:
-        raise InputError(
-            f"mean_degree must be below n_nodes, and give at most {MAX_EDGES:,} edges; got {mean_degree:g}."
-        )
-
-
-def _planted_edges(generator: np.random.Generator, groups: Ints, weights: Floats, n_edges: float, mu: float) -> Ints:
-    n_nodes, sizes = len(groups), np.bincount(groups)
-    inside = int(sizes @ (sizes - 1)) // 2
-    parts = []
-    for within, pairs, wanted in (
-        (True, inside, n_edges * (1 - mu)),
-        (False, n_nodes * (n_nodes - 1) // 2 - inside, n_edges * mu),
-    ):
-        if wanted > pairs:
-            raise InputError(
-                f"These parameters ask for {wanted:,.0f} edges {'within' if within else 'between'} "
-                "groups, which have only "
-                f"{pairs:,} pairs of nodes. Lower mean_degree, or change mu."
-            )
-        parts.append(
-            _distinct_pairs(generator, groups, weights, within, int(generator.binomial(pairs, wanted / pairs)))
-        )
-    return np.column_stack(np.divmod(np.concatenate(parts), n_nodes))
-
-
-def _distinct_pairs(generator: np.random.Generator, groups: Ints, weights: Floats, within: bool, count: int) -> Ints:
-    """Draw pairs in proportion to their weights until `count` distinct ones are found, as keys."""
-    order = np.argsort(groups, kind="stable")
-    bounds = np.cumsum(weights[order])
-    totals = np.bincount(groups, weights)
-    starts = np.cumsum(totals) - totals
-    keys = np.empty(0, dtype=np.int64)
-
-    def node_at(points: Floats) -> Ints:
-        return order[np.minimum(np.searchsorted(bounds, points), len(order) - 1)]
-
-    for _ in range(_MOST_DRAWING_ROUNDS):
-        if len(keys) >= count:
-            return keys[:count]
-        size = count + 100
-        first = node_at(generator.random(size) * bounds[-1])
-        own = groups[first]
-        second = node_at(
-            starts[own] + generator.random(size) * totals[own] if within else generator.random(size) * bounds[-1]
-        )
-        valid = (first != second) & ((groups[second] == own) == within)
-        keys = np.append(keys, (np.minimum(first, second) * len(groups) + np.maximum(first, second))[valid])
-        keys = keys[np.sort(np.unique(keys, return_index=True)[1])]
-    raise InputError("The groups are too dense for such uneven degrees. Lower mean_degree, or raise exponent.")
