@@ -9,9 +9,9 @@ from samples import ANNOTATIONS, GAF, NETWORKS, OBO
 from test_read_networks import workbook, zipped
 
 import metatest as mt
-from metatest.io.annotations import annotations
+from metatest.io.annotations import reading as annotations
 from metatest.io.matching.id_maps import as_id_maps
-from metatest.io.networks import networks
+from metatest.io.networks import reading as networks
 
 SEEDS = [
     text.encode()

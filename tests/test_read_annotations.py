@@ -165,7 +165,7 @@ def test_a_few_malformed_database_rows_are_skipped_by_line(write):
     rows = tsv(*(gaf_row(f"G{number}", "GO:1") for number in range(300))).splitlines(keepends=True)
     rows[99] = "DB\tID\tcut short\n"
     annotation = mt.read_annotation(write("!gaf-version: 2.1\n" + "".join(rows)))
-    assert (len(annotation.entries), annotation.provenance.counts) == (299, {"malformed rows skipped": 1})
+    assert (len(annotation.entries), annotation.provenance.counts) == (299, {"malformed_rows_skipped": 1})
     assert "lines 101" in annotation.provenance.notes[0]
     with pytest.raises(mt.InputError, match="line 101"):
         mt.read_annotation(write("!gaf-version: 2.1\n" + "".join(rows[:100] + rows[99:100] * 20)))

@@ -103,7 +103,7 @@ def test_blocks_join_with_true_line_numbers(write, monkeypatch):
     lines = [f"protein{i}x\tprotein{i + 1}x\n" for i in range(20_000)]
     lines[12_344] = "alone\n"
     network = mt.read_network(write("".join(lines)))
-    assert (network.n_edges, network.provenance.counts) == (19_999, {"malformed rows skipped": 1})
+    assert (network.n_edges, network.provenance.counts) == (19_999, {"malformed_rows_skipped": 1})
     assert "12345" in network.provenance.notes[0]
 
 

@@ -39,6 +39,7 @@ class Network:
     directed: bool = False
     weights: Floats | None = None
     sides: Ints | None = None
+    symbols: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_edges(cls, pairs: Iterable[Any], nodes: Iterable[Any] | None = None, *, name: str = "network") -> Network:

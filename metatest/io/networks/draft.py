@@ -8,27 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from metatest.io.networks.options import NetworkOptions as NetworkOptions
 from metatest.io.tables.column import Column
 from metatest.io.tables.table import Table
 from metatest.model.arrays import Floats, Ints, Mask
 from metatest.model.errors import listing
 from metatest.model.organisms import describe_taxon, taxon_id
-
-
-@dataclass(frozen=True)
-class NetworkOptions:
-    min_score: float | None = None
-    max_score: float | None = None
-    score_column: str | int | None = None
-    columns: Sequence[str | int] | None = None
-    header: bool | None = None
-    channels: Sequence[str] | None = None
-    interactions: Sequence[str] | None = None
-    taxon: str | int | None = None
-
-    @property
-    def filters_scores(self) -> bool:
-        return self.min_score is not None or self.max_score is not None
 
 
 @dataclass

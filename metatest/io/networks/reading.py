@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
-import numbers
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from metatest.io.annotations.label_tables import read_node_ids
@@ -16,11 +14,13 @@ from metatest.io.tables import formats
 from metatest.io.tables.layout import Layout
 from metatest.io.tables.source import PathLike, Source, open_source
 from metatest.model.annotation import as_list
-from metatest.model.errors import InputError, check_choice, listing
+from metatest.model.errors import check_choice, listing
 from metatest.model.ids import as_text, look_alikes
 from metatest.model.network import Network
+from metatest.model.options import takes
 from metatest.model.organisms import taxon_id
 
+GRAPH_FORMATS = ("graphml", "gml", "pajek")
 _SCORES = {"min_score", "max_score"}
 # Each format's reader, and the options that mean something for it.
 READERS: dict[str, tuple[Callable[[Source, NetworkOptions], Draft], set[str]]] = {
@@ -36,40 +36,27 @@ READERS: dict[str, tuple[Callable[[Source, NetworkOptions], Draft], set[str]]] =
 }
 
 
-def read_network(
-    path: PathLike,
-    *,
-    format: str | None = None,
-    min_score: float | None = None,
-    max_score: float | None = None,
-    score_column: str | int | None = None,
-    columns: Sequence[str | int] | None = None,
-    header: bool | None = None,
-    channels: str | Sequence[str] | None = None,
-    interactions: str | Sequence[str] | None = None,
-    taxon: str | int | None = None,
-    nodes: Iterable[Any] | PathLike | None = None,
-    sheet: str | None = None,
-) -> Network:
-    """Read a network, recognising its format from its content unless `format` names it.
+@takes(NetworkOptions)
+def read_network(path: PathLike, *, options: NetworkOptions) -> Network:
+    """Read a network, recognising its format from its content.
 
-    `min_score` and `max_score` keep edges within bounds, inclusive. `columns` and `score_column` name
-    (or number, from 1) a table's columns, and `header` says whether it has one. `channels` chooses
-    STRING's evidence, `interactions` the kinds of link, and `taxon` the organism. `nodes` adds
-    isolates, from a list or a node table.
+    Parameters
+    ----------
+    path : path
+        The file.
+
+    Returns
+    -------
+    Network
     """
-    for bound in (min_score, max_score):
-        if bound is not None and (not isinstance(bound, numbers.Real) or math.isnan(bound)):
-            raise InputError(f"A score threshold must be a number; got {bound!r}.")
-    sources, kinds = (as_list(value) if value else None for value in (channels, interactions))
-    options = NetworkOptions(min_score, max_score, score_column, columns, header, sources, kinds, taxon)
-    if score_column is not None and not options.filters_scores:
-        raise InputError("score_column= does nothing without min_score= or max_score= (--min-score, --max-score).")
-    with open_source(path, sheet) as source:
+    sources, kinds = (as_list(value) if value else None for value in (options.channels, options.interactions))
+    options = replace(options, channels=sources, interactions=kinds)
+    format, nodes = options.format, options.nodes
+    with open_source(path, options.sheet) as source:
         format = format or _detect(source, options)
         check_choice("format", format, READERS)
         reader, accepted = READERS[format]
-        given = {key: value for key, value in asdict(options).items() if value is not None}
+        given = {key: value for key, value in options.given().items() if key not in ("nodes", "sheet", "format")}
         if unusable := given.keys() - accepted - {"taxon"}:
             raise source.error(f"{listing(sorted(unusable))} cannot be used with the {format} format.")
         source.provenance.filters.update(given, format=format)
@@ -106,3 +93,8 @@ def _finish(source: Source, draft: Draft, options: NetworkOptions, extra: Any) -
     )
     taxon = draft.taxon or (None if options.taxon is None else taxon_id(options.taxon))
     return replace(network, taxon=taxon, attributes=draft.attributes, aliases=draft.aliases)
+
+
+def read_node_attributes(source: Source, format: str) -> dict[str, dict[str, Any]]:
+    """The node attributes of a file in one of `GRAPH_FORMATS`. A node with several values has a list."""
+    return READERS[format][0](source, NetworkOptions()).attributes

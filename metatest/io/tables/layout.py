@@ -8,16 +8,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from metatest.io.tables.column import is_number
-from metatest.io.tables.source import Source
+from metatest.io.tables.source import MAX_LINE_BYTES, Source
 from metatest.model.errors import listing
 from metatest.model.ids import is_whole_number
+from metatest.model.provenance import Reading
 
 WHITESPACE = " "
-_SAMPLE_LINES = 400
-_MOST_TITLES = 10
+_SAMPLE_LINES = 400  # enough to tell columns apart, and read in a few milliseconds
+_MOST_TITLES = 10  # lines above a header, as in a paper's supplementary table
+_MOST_CELL_LINES = 1000  # bounds the search for the end of a quote
+_ROW_NUMBER_NAMES = ("", "x", "x1", "unnamed0", "index", "row", "no", "id", "suid", "edgeid")
 _COMMENTS = ("#", "!", "%", "//")
 
 
@@ -31,19 +34,13 @@ def keyword(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
-def split_rows(source: Source, text: str, separator: str, first_line: int) -> list[Row]:
+def split_rows(text: str, separator: str, first_line: int) -> list[Row]:
     """The rows that are not blank, with cells stripped and trailing empty cells removed."""
     lines = text.split("\n")
     if separator == WHITESPACE:
         lines = [" ".join(line.split()) for line in lines]
     parsed: Iterable[tuple[int, list[str]]]
-    if '"' in text:
-        try:
-            parsed = _quoted_rows(lines, separator)
-        except csv.Error as error:
-            raise source.error(f"a quoted cell cannot be read ({error}).") from None
-    else:
-        parsed = enumerate(line.split(separator) for line in lines)
+    parsed = _quoted_rows(lines, separator) if '"' in text else enumerate(line.split(separator) for line in lines)
     rows = []
     for offset, raw in parsed:
         cells = [cell.strip() for cell in raw]
@@ -54,21 +51,43 @@ def split_rows(source: Source, text: str, separator: str, first_line: int) -> li
     return rows
 
 
-def _quoted_rows(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
-    reader = csv.reader((line + "\n" for line in lines), **dialect, strict=True)
-    try:
-        ends = [(reader.line_num, cells) for cells in reader]
-        return [(end - 1 - sum(cell.count("\n") for cell in cells), cells) for end, cells in ends]
-    except csv.Error:
-        # A stray quote must not swallow the cells and lines after it.
-        return [
-            (
-                offset,
-                line.split(separator) if line.count('"') % 2 else next(csv.reader([line], **dialect), []),
-            )
-            for offset, line in enumerate(lines)
-        ]
+def _quoted_rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's offset and cells. A stray quote must not swallow the cells and lines after it."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    usual = Counter(line.count(separator) for line in lines[:_SAMPLE_LINES] if line).most_common(1)[0][0]
+    start = 0
+    while start < len(lines):
+        first = start
+        reader = csv.reader(
+            (lines[offset] + "\n" for offset in range(first, min(first + _MOST_CELL_LINES, len(lines)))),
+            delimiter=separator,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            for cells in reader:
+                stop = first + reader.line_num
+                if stop - start > 1 and _are_whole_rows(lines[start:stop], separator, usual):
+                    break
+                yield start, cells
+                start = stop
+        except csv.Error:
+            pass
+        if start == first:
+            yield start, _unpaired_cells(lines[start], separator)
+            start += 1
+
+
+def _are_whole_rows(lines: list[str], separator: str, usual: int) -> bool:
+    """Whether lines between two quotes are rows. Prose may hold a row's number of commas once, but hardly tabs."""
+    least = 2 if separator == "\t" else 3
+    return usual > 0 and len(lines) >= least and all(line.count(separator) == usual for line in lines if line)
+
+
+def _unpaired_cells(line: str, separator: str) -> list[str]:
+    if line.count('"') % 2:
+        return [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in line.split(separator)]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 @dataclass(frozen=True)
@@ -86,14 +105,20 @@ class Layout:
     @classmethod
     def sniff(cls, source: Source, separator: str | None = None) -> Layout:
         lines = source.head.split("\n")
+        separator = source.separator or separator
+        if source.header is not None:
+            rows = split_rows("\n".join(lines[:_SAMPLE_LINES]), "\t", 1)
+            if not rows:
+                raise source.error("the table holds no data.")
+            return cls(source, "\t", rows, [], [])
         n_comments = next((n for n, line in enumerate(lines) if line.strip() and not _is_comment(line)), None)
         if n_comments is None:
             raise source.error("the file holds comments but no data.")
         lines = lines[: n_comments + _SAMPLE_LINES]
         separator = separator or _separator([line for line in lines if line.strip() and not _is_comment(line)])
-        rows = split_rows(source, "\n".join(lines), separator, 1)
+        rows = split_rows("\n".join(lines), separator, 1)
         above = [row for row in rows if row.line <= n_comments]
-        body = [row for row in rows[len(above) :] if not row.cells[0].startswith("#")]
+        body = [row for row in rows[len(above) :] if not _is_comment(row.cells[0])]
         if not body:
             raise source.error("the file holds no data.")
         top = {row.line for row in body[:_MOST_TITLES]}
@@ -165,6 +190,8 @@ class Layout:
 
     def without_titles(self) -> Layout:
         """Skip leading rows that cannot belong to the table below them."""
+        if self.source.header is not None:
+            return self
         top = self.rows[: min(_MOST_TITLES, len(self.rows) - 1)]
         n_titles = 0
         for row in top:
@@ -196,16 +223,45 @@ class Layout:
 
     def note_titles(self) -> None:
         titles = [row for row in self.above if not _is_comment(row.cells[0])]
-        self.source.provenance.count("lines above the table skipped", len(titles))
+        self.source.record.count("title_lines_skipped", len(titles))
+        # The comments that open a file are usual. Those with the ids of its rows are edges or labels left out.
+        ids = {cell for row in self.rows for cell in row.cells[:2] if not is_number(cell)}
+        comments = [row for row in self.above if row not in titles and len(row.cells) == self.usual_width]
+        self.source.record.count("comment_lines_skipped", sum(not ids.isdisjoint(row.cells) for row in comments))
+
+    def is_comment(self, first_cell: str) -> bool:
+        return self.source.header is None and _is_comment(first_cell)
+
+    def reading(self, format: str, **used: Iterable[int | None]) -> Reading:
+        """The account of which columns played each role, and which were left out."""
+        roles = {role: [column for column in columns if column is not None] for role, columns in used.items()}
+        taken = {column for columns in roles.values() for column in columns}
+        names, others = self.names, [column for column in range(self.width) if column not in taken]
+        return Reading(
+            self.source.name,
+            format,
+            {role: [names[column] for column in columns] for role, columns in roles.items() if columns},
+            [names[column] for column in others],
+            [names[column] for column in others if self.numeric(column) and not self.numbers_rows(column)],
+        )
+
+    def numbers_rows(self, column: int) -> bool:
+        """Whether a column counts the rows: 1, 2, 3, or distinct whole numbers under no name or one like "index"."""
+        values = self.sample(column)
+        if len(values) < len(self.rows) or not all(is_whole_number(value) and len(value) < 19 for value in values):
+            return False
+        if self.header and keyword(self.header[column]) in _ROW_NUMBER_NAMES:
+            return len(set(values)) == len(values)
+        return len(values) > 2 and all(int(b) == int(a) + 1 for a, b in itertools.pairwise(values))
 
     def all_rows(self) -> Iterator[Row]:
         """Every row from the first sampled one on, for formats whose rows differ in length."""
         self.note_titles()
         line = 1
         for block in self.source.blocks():
-            for row in split_rows(self.source, block.decode(), self.separator, line):
-                if row.line >= self.rows[0].line and row.cells[0].startswith("#"):
-                    self.source.provenance.count("comment lines skipped", 1)
+            for row in split_rows(block.decode(), self.separator, line):
+                if row.line >= self.rows[0].line and self.is_comment(row.cells[0]):
+                    self.source.record.count("comment_lines_skipped", 1)
                 elif row.line >= self.rows[0].line:
                     yield row
             line += block.count(b"\n")
@@ -222,7 +278,8 @@ def _are_row_names(rows: list[Row]) -> bool:
 
 def _separator(lines: list[str]) -> str:
     """The separator that nearly all lines hold, titles aside. Of two, the one with the steadier count."""
-    lines = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    unquoted = re.sub(r'"[^"]*"', "x", "\n".join(lines)).split("\n")
+    lines = unquoted if len(unquoted) > len(lines) / 4 else lines  # else stray quotes have swallowed the rows
     steadiness = {}
     for separator in ("\t", ";", ",", "|"):
         counts = [line.count(separator) for line in lines]

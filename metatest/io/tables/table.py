@@ -9,14 +9,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow  # not lazily: it crashes later if the thread that first imported it has ended
+import pyarrow
 from pyarrow import csv
 
 from metatest.io.tables.column import Column
 from metatest.io.tables.layout import WHITESPACE, Layout, split_rows
+from metatest.io.tables.recorder import Recorder
 from metatest.io.tables.source import Source
 from metatest.model.arrays import Ints, Mask
-from metatest.model.errors import listing
+from metatest.model.errors import InputError, listing
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -40,14 +41,13 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def drop(self, rows: Mask, what: str) -> None:
-        """Remove rows and count them. Removing the last of them is an error that says why."""
+    def drop(self, rows: Mask, key: str) -> None:
+        """Remove rows and count them under `key`. Removing the last of them is an error that says why."""
         if not rows.any():
             return
         if rows.all():
-            earlier = "".join(f"{number:,} {why}, " for why, number in self.source.provenance.counts.items())
-            raise self.source.error(f"nothing is left after the filters: {earlier}{len(rows):,} {what}.")
-        self.source.provenance.count(what, np.count_nonzero(rows))
+            raise nothing_left(self.source.record, key, len(rows))
+        self.source.record.count(key, np.count_nonzero(rows))
         kept = ~rows
         self.columns = {index: column[kept] for index, column in self.columns.items()}
         self.lines, self.overlong = self.lines[kept], self.overlong[kept]
@@ -62,11 +62,18 @@ class Table:
                 int(lines[0]),
             )
         if len(lines):
-            self.source.provenance.notes.append(f"{self.source.name}: malformed rows on lines {listing(lines, 10)}.")
-        self.drop(rows, "malformed rows skipped")
+            self.source.record.note(f"{self.source.name}: malformed rows on lines {listing(lines, 10)}.")
+        self.drop(rows, "malformed_rows_skipped")
 
     def any_empty(self, *columns: int) -> Mask:
         return np.asarray(np.logical_or.reduce([self[column].empty() for column in columns]))
+
+
+def nothing_left(record: Recorder, key: str, number: int) -> InputError:
+    """The error for a filter that drops all of the rows that others have left."""
+    counts = record.provenance.counted(**{key: number}).counts
+    causes = ", ".join(f"{count:,} {cause.replace('_', ' ')}" for cause, count in counts.items())
+    return record.error(f"nothing is left after the filters: {causes}.")
 
 
 def note_dates(source: Source, ids: Column, lines: Ints) -> None:
@@ -74,7 +81,7 @@ def note_dates(source: Source, ids: Column, lines: Ints) -> None:
     rows = np.flatnonzero(ids.where(_DATE.fullmatch)).tolist()
     if len(rows):
         places = listing((f"{ids.at(row)!r} on line {lines[row]}" for row in rows), 10)
-        source.provenance.notes.append(
+        source.record.note(
             f"{source.name}: ids that look like genes which Excel turned into dates: {places}. Restore their names."
         )
 
@@ -101,8 +108,8 @@ def read_table(layout: Layout, columns: Iterable[int | None]) -> Table:
     if layout.header:
         named = [index for index in wanted if index < len(layout.header)]
         same = [table[i].where(lambda cell, i=i: cell.lstrip("# ") == layout.header[i]) for i in named]  # type: ignore[misc]
-        table.drop(np.logical_and.reduce(same), "repeated header rows skipped")
-    table.drop(table[0].where(lambda cell: cell.startswith(("#", "!"))), "comment lines skipped")
+        table.drop(np.logical_and.reduce(same), "repeated_headers_skipped")
+    table.drop(table[0].where(layout.is_comment), "comment_lines_skipped")
     return table
 
 
@@ -116,7 +123,7 @@ def _parse(layout: Layout, block: bytes, wanted: list[int]) -> tuple[Table, int]
     """The rows of a block with lines numbered from zero, and its number of lines."""
     if table := _parse_regular(layout, block, wanted):
         return table, len(table)
-    rows = split_rows(layout.source, block.decode(), layout.separator, 0)
+    rows = split_rows(block.decode(), layout.separator, 0)
     columns = {i: Column.of(cells[i] if i < len(cells) else "" for _, cells in rows) for i in wanted}
     width = layout.width
     overlong = np.array([len(cells) > width for _, cells in rows], dtype=bool)
