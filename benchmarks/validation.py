@@ -12,7 +12,8 @@ from scipy.stats import binomtest
 import metatest as mt
 from benchmarks.common import DOCS, fill, hardware, markdown_table, parse_arguments
 from metatest import synthetic
-from metatest.analyses.detectors import DETECTORS, detect
+from metatest.analyses.detectors import detect
+from metatest.analyses.options.benchmark import DETECTORS
 from metatest.report import charts
 from metatest.report.style import BLUE, DARK, ORANGE, legend_below, open_frame, render
 from metatest.report.summary import Chart

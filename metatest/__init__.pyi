@@ -7,6 +7,7 @@ from .analyses.bestest import bestest as bestest
 from .analyses.compare import Comparison as Comparison
 from .analyses.compare import SetComparison as SetComparison
 from .analyses.compare import compare as compare
+from .analyses.each import each as each
 from .analyses.explain import explain as explain
 from .analyses.explain import rank as rank
 from .analyses.explanation import Explanation as Explanation
@@ -29,6 +30,7 @@ from .model.annotation import Annotation as Annotation
 from .model.errors import InputError as InputError
 from .model.errors import MetatestError as MetatestError
 from .model.errors import MissingDependencyError as MissingDependencyError
+from .model.errors import UnusableAnnotationError as UnusableAnnotationError
 from .model.network import Network as Network
 from .model.ontology import Ontology as Ontology
 

@@ -92,7 +92,7 @@ def test_dropping_unlabelled_nodes_analyses_the_induced_network(karate):
     result = mt.bestest(karate, labels, unlabelled="drop", rng=0)
     induced = karate.subnetwork(np.arange(3, 34))
     assert result.statistic == pytest.approx(direct_entropy(induced, list(labels.values()), "dc"))
-    assert result.network.provenance.counts["unlabelled nodes dropped"] == 3
+    assert result.network.provenance.counts["unlabelled_nodes_dropped"] == 3
 
 
 def test_the_floor_is_shown_as_a_bound(karate):

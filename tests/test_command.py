@@ -78,7 +78,6 @@ def test_given_may_be_a_column(run, files):
     [
         ("explain {empty} {labels}", "empty"),
         ("explain {edges} {strangers}", "id_map"),
-        ("explain {edges} {one_group}", "one group"),
         ("bestest {edges} {one_group}", "one group"),
         ("explain {edges} {labels} --column nope", "node, club, faction"),
         ("explain missing.tsv {labels}", "missing.tsv"),

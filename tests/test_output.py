@@ -11,7 +11,6 @@ from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
 import metatest as mt
-from metatest.io.saved.folder import OUTPUT_NAME
 from metatest.report import partitions, style
 
 HOSTILE = [
@@ -78,7 +77,7 @@ def test_a_result_is_saved_and_loaded_whole(results, name, tmp_path):
     for key, table in result.tables().items():
         pd.testing.assert_frame_equal(loaded.tables()[key], table, check_dtype=False)
     names = {path.name for path in (tmp_path / "out").glob("[!.]*")}
-    assert all(map(OUTPUT_NAME.fullmatch, names))
+    assert names == json.loads((tmp_path / "out/.metatest-files").read_text()).keys()
     assert {f"{chart}.{kind}" for chart in result.charts() for kind in ("svg", "pdf")} <= names
     assert page.select_one(".lead").text == result.summary().lead
     assert len(page.select("figure img")) == sum(name.endswith(".svg") for name in names) > 0

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,69 +13,58 @@ import pandas as pd
 
 from metatest import synthetic
 from metatest.analyses.compare import compare
-from metatest.analyses.detectors import DETECTORS, detect, imported, require_detector
+from metatest.analyses.detectors import detect, imported, require_detector
 from metatest.analyses.inputs import joined
+from metatest.analyses.options.benchmark import DETECTORS, BenchmarkOptions
 from metatest.analyses.result import Result
 from metatest.model.annotation import as_list
 from metatest.model.arrays import UNLABELLED, Frame
-from metatest.model.errors import InputError, check_choice, check_count, check_share, listing
+from metatest.model.errors import InputError, check_choice, check_share, listing
 from metatest.model.network import Network
-from metatest.report import charts
-from metatest.report.summary import Chart, Section, Summary
-from metatest.report.text import plural, score
-from metatest.runtime.seeds import RandomSource, derive, resolve_seed
+from metatest.model.options import takes
+from metatest.report import benchmark as benchmark_report
+from metatest.runtime.seeds import derive, resolve_seed
 from metatest.runtime.tasks import run_tasks
 
 Method = str | Callable[[Network], Any]
 
-# Each generator, the options that it takes, and how to cite it.
-_GENERATORS: dict[str, tuple[Callable[..., synthetic.Planted], set[str], str]] = {
-    "gn": (synthetic.girvan_newman, set(), "Girvan-Newman networks (Girvan and Newman 2002)"),
-    "lfr": (
-        synthetic.lfr,
-        {"n_nodes", "mean_degree"},
-        "LFR networks (Lancichinetti et al. 2008) from NetworKit",
-    ),
-    "sbm": (
-        synthetic.planted_partition,
-        {"n_nodes", "mean_degree", "n_groups", "degree_corrected"},
-        "planted-partition networks",
-    ),
+# Each generator, and the options that it takes.
+_GENERATORS: dict[str, tuple[Callable[..., synthetic.Planted], set[str]]] = {
+    "gn": (synthetic.girvan_newman, set()),
+    "lfr": (synthetic.lfr, {"n_nodes", "mean_degree"}),
+    "sbm": (synthetic.planted_partition, {"n_nodes", "mean_degree", "n_groups", "degree_corrected"}),
 }
 
 
+@takes(BenchmarkOptions)
 def benchmark(
-    generator: str | Callable[..., synthetic.Planted] = "lfr",
-    *,
-    mu: float | Sequence[float] = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
-    methods: Method | Sequence[Method] | Mapping[str, Method] = DETECTORS,
-    repeats: int = 3,
-    n_nodes: int | None = None,
-    mean_degree: float | None = None,
-    n_groups: int | None = None,
-    degree_corrected: bool | None = None,
-    rng: RandomSource = None,
-    n_jobs: int | None = -1,
+    generator: str | Callable[..., synthetic.Planted] = "lfr", *, options: BenchmarkOptions
 ) -> BenchmarkResult:
-    """Score detectors on `repeats` generated networks at each mixing in `mu`.
+    """Score community detectors on generated networks with planted groups, at each mixing.
 
-    `generator` is "gn", "lfr", "sbm", or a function of (mu, rng=) that returns a `synthetic.Planted`. A
-    method is a detector's name, or a function from a `Network` to an annotation in any accepted form.
+    Parameters
+    ----------
+    generator : {"gn", "lfr", "sbm"} or callable
+        The kind of network, or a function of (mu, rng=) that returns a `synthetic.Planted`.
+
+    Returns
+    -------
+    BenchmarkResult
+        A `table` with a row for each method on each network.
+
+    Examples
+    --------
+    >>> benchmark("gn", mu=0.1, methods="louvain", repeats=1, rng=1).table["ami"].tolist()
+    [1.0]
     """
-    check_count("repeats", repeats, 1, 10_000)
-    mixings, seed, named = as_list(mu), resolve_seed(rng), _named(methods)
+    mixings, seed, named = as_list(options.mu), resolve_seed(options.rng), _named(options.methods)
+    repeats = options.repeats
     if not mixings or not named:
         raise InputError("benchmark needs at least one mu and one method.")
     for mixing in mixings:
         check_share("mu", mixing)
     mixings = sorted(set(map(float, mixings)))
-    sizes = {
-        "n_nodes": n_nodes,
-        "mean_degree": mean_degree,
-        "n_groups": n_groups,
-        "degree_corrected": degree_corrected,
-    }
-    sizes = {key: value for key, value in sizes.items() if value is not None}
+    sizes = {name: value for name, value in options.given().items() if name in _GENERATORS["sbm"][1]}
     if isinstance(generator, str):
         check_choice("generator", generator, _GENERATORS)
         if unusable := sizes.keys() - _GENERATORS[generator][1]:
@@ -89,14 +78,13 @@ def benchmark(
         for mixing in mixings
         for repeat in range(repeats)
     ]
-    found = run_tasks("Scoring detectors", tasks, n_jobs=n_jobs, prefer="processes", small=len(tasks) < 3)
+    found = run_tasks("Scoring detectors", tasks, n_jobs=options.n_jobs, prefer="processes", small=len(tasks) < 3)
     name = generator if isinstance(generator, str) else getattr(generator, "__name__", "custom")
-    options = {"generator": name, "mu": mixings, "methods": list(named), "repeats": repeats, **sizes}
     return BenchmarkResult(
         table=pd.DataFrame([row for rows in found for row in rows]),
         threshold=threshold,
         seed=seed,
-        options=options,
+        options={"generator": name, "mu": mixings, "methods": list(named), "repeats": repeats, **sizes},
     )
 
 
@@ -142,60 +130,7 @@ class BenchmarkResult(Result):
     """`table` has a row for each method on each network. `threshold` is the limit of detectability, if known."""
 
     verb = "benchmark"
+    view = benchmark_report.VIEW
 
     table: Frame
     threshold: float | None
-
-    def headline(self) -> dict[str, Any]:
-        means = self.table.groupby("method", sort=False)["ami"].mean()
-        return {
-            "generator": self.options["generator"],
-            "best_method": means.idxmax(),
-            "mean_ami": float(means.max()),
-        }
-
-    def to_frame(self) -> Frame:
-        return self.table
-
-    def tables(self) -> dict[str, Frame]:
-        return {"scores": self.table}
-
-    def summary(self) -> Summary:
-        best, repeats = self.headline(), plural(self.options["repeats"], "network")
-        means = self.table.pivot_table(index="mu", columns="method", values="ami", sort=False).round(2)
-        means.insert(0, "realised_mu", self.table.groupby("mu")["realised_mu"].mean(), allow_duplicates=True)
-        lead = (
-            f"The highest mean AMI with the planted groups, over all mixings, is {score(best['mean_ami'])}, "
-            f"by {best['best_method']}."
-        )
-        limit = (
-            ""
-            if self.threshold is None
-            else f"In a large network, no detector can find these groups above mu = {self.threshold:.2f}."
-        )
-        sections = [
-            Section(
-                f"Mean AMI over {repeats} at each mixing (0 is chance, 1 is perfect)",
-                table=means.reset_index(),
-                rows=len(means),
-            ),
-            Section("All scores", table=self.table, report_only=True),
-            replace(self.input_section("mu is the share of edges between groups.", limit), heading="Notes"),
-        ]
-        return Summary(f"Community detectors on {best['generator']} networks", lead, sections)
-
-    def charts(self) -> dict[str, Chart]:
-        table = self.table.assign(x=self.table.groupby("mu")["realised_mu"].transform("mean"))
-        mark = None if self.threshold is None else (self.threshold, "detectability threshold")
-        xlabel = "realised mixing (share of edges between groups)"
-        return {"scores": charts.curves(table, "x", "ami", "method", xlabel, "AMI with the planted groups", mark)}
-
-    def method_sentences(self) -> list[str]:
-        options = self.options
-        kind = _GENERATORS[options["generator"]][2] if options["generator"] in _GENERATORS else "generated networks"
-        return [
-            f"The detectors ({', '.join(options['methods'])}) were run on {options['repeats']} "
-            f"{kind} at each mixing of "
-            f"{', '.join(map(str, options['mu']))}, and scored against the planted groups by adjusted mutual "
-            "information (Vinh et al. 2010)."
-        ]

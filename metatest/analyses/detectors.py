@@ -20,7 +20,6 @@ _IGRAPH: dict[str, Callable[[Any], Any]] = {
     "label-propagation": lambda graph: graph.community_label_propagation(),
     "greedy": lambda graph: graph.community_fastgreedy().as_clustering(),
 }
-DETECTORS = (*_IGRAPH, "sbm")
 _igraph_generator = threading.Lock()
 
 

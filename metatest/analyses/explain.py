@@ -10,16 +10,18 @@ import numpy as np
 from metatest.analyses.bestest import enough_outcomes
 from metatest.analyses.explanation import Explanation, Ranking
 from metatest.analyses.fit import by_size
-from metatest.analyses.inputs import LabelledNetwork, joined, several_annotations
+from metatest.analyses.inputs import LabelledNetwork, joined, made_from, one_annotation, several_annotations
+from metatest.analyses.options.models import ExplainOptions, RankOptions
 from metatest.analyses.result import versions
 from metatest.analyses.verdicts import Evidence, explained_share
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.networks.objects import as_network
-from metatest.model.annotation import Labels, Membership
-from metatest.model.arrays import UNLABELLED, renumber
-from metatest.model.errors import InputError, check_alpha, check_count
+from metatest.model.annotation import Membership
+from metatest.model.arrays import renumber
+from metatest.model.errors import InputError
 from metatest.model.network import Network
-from metatest.runtime.seeds import RandomSource, derive, resolve_seed
+from metatest.model.options import takes
+from metatest.runtime.seeds import derive, resolve_seed
 from metatest.sbm.codes import DirichletCode
 from metatest.sbm.lengths import Fits, Hypothesis, LabelFit, Lengths, check_effort, fit_all
 from metatest.sbm.state import Model
@@ -29,101 +31,65 @@ from metatest.stats.null import freedom, shuffled, stratify
 from metatest.stats.shuffle_test import shuffle_test
 
 
-def explain(
-    network: Any,
-    annotation: Any,
-    *,
-    effort: str = "normal",
-    degree_corrected: bool = True,
-    nested: bool = True,
-    derived: bool = False,
-    unlabelled: str = "keep",
-    alpha: float = 0.05,
-    n_resamples: int = 9999,
-    id_map: Any = None,
-    rng: RandomSource = None,
-    n_jobs: int | None = -1,
-) -> Explanation:
+@takes(ExplainOptions)
+def explain(network: Any, annotation: Any, *, options: ExplainOptions) -> Explanation:
     """Say whether, and how well, an annotation explains a network.
 
-    Set `derived` for labels made from these edges, such as your own clusters: they pay for their
-    partition and get no p-value. `unlabelled="drop"` analyses the labelled nodes alone.
+    Parameters
+    ----------
+    network : Network, path, graph, matrix or DataFrame
+        The network, in any accepted form.
+    annotation : Annotation, path, attribute name, Series, dict or sequence
+        Labels, terms or numbers for its nodes.
+
+    Returns
+    -------
+    Explanation
     """
-    options = _checked(effort, degree_corrected, nested, derived, unlabelled, alpha, n_resamples)
-    seed, network = resolve_seed(rng), as_network(network)
-    data = LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
-    return _explain_all([data], options, seed, n_jobs)[0]
+    seed, network = resolve_seed(options.rng), as_network(network)
+    data = LabelledNetwork.of(network, joined(network, annotation, options.id_map), options.unlabelled)
+    derived = options.derived or made_from(one_annotation(annotation, network), network)
+    return _explain_all([data], options.recorded(derived=derived), seed, options.n_jobs)[0]
 
 
-def rank(
-    network: Any,
-    annotations: Any = None,
-    *,
-    common: bool = False,
-    effort: str = "normal",
-    degree_corrected: bool = True,
-    nested: bool = True,
-    derived: bool = False,
-    unlabelled: str = "keep",
-    alpha: float = 0.05,
-    n_resamples: int = 9999,
-    id_map: Any = None,
-    rng: RandomSource = None,
-    n_jobs: int | None = -1,
-) -> Ranking:
+@takes(RankOptions)
+def rank(network: Any, annotations: Any = None, *, options: RankOptions) -> Ranking:
     """Explain several annotations against one plain fit, and sort them, best first.
 
-    `annotations` is a dict or list of annotations, a DataFrame of label columns, or a file; by default,
-    the network's node attributes. `common` keeps only the labels on nodes that all of them label.
+    Parameters
+    ----------
+    network : Network, path, graph, matrix or DataFrame
+        The network, in any accepted form.
+    annotation : Annotation, path, attribute name, Series, dict or sequence
+        Labels, terms or numbers for its nodes.
+
+    Returns
+    -------
+    Ranking
     """
-    options = _checked(effort, degree_corrected, nested, derived, unlabelled, alpha, n_resamples) | {"common": common}
-    seed, network, id_maps = resolve_seed(rng), as_network(network), as_id_maps(id_map)
+    seed, network, id_maps = resolve_seed(options.rng), as_network(network), as_id_maps(options.id_map)
     memberships = [joined(network, one, id_maps) for one in several_annotations(annotations, network)]
-    labels = _on_shared_nodes(memberships, network) if common else [one.labels for one in memberships]
-    datasets = [LabelledNetwork.of(network, one, unlabelled, own) for one, own in zip(memberships, labels, strict=True)]
+    if options.common:
+        memberships = _on_shared_nodes(memberships, network)
+    datasets = [LabelledNetwork.of(network, membership, options.unlabelled) for membership in memberships]
     if any(not np.array_equal(data.kept, datasets[0].kept) for data in datasets):
         raise InputError(
             "Dropping unlabelled nodes would leave each annotation a different network, so their lengths could "
             "not be compared. Add common=True (--common)."
         )
-    results = _explain_all(datasets, options, seed, n_jobs)
+    results = _explain_all(datasets, options.recorded(), seed, options.n_jobs)
     qvalues = iter(adjusted(np.array([one.pvalue for one in results if one.pvalue is not None])).tolist())
     results = [one if one.pvalue is None else replace(one, qvalue=next(qvalues)) for one in results]
     return Ranking(tuple(sorted(results, key=lambda one: (-one.gain, one.annotation))))
 
 
-def _checked(
-    effort: str,
-    degree_corrected: bool,
-    nested: bool,
-    derived: bool,
-    unlabelled: str,
-    alpha: float,
-    n_resamples: int,
-) -> dict[str, Any]:
-    options = dict(locals())
-    check_effort(effort)
-    check_alpha(alpha)
-    check_count("n_resamples", n_resamples)
-    if 1 / (n_resamples + 1) > alpha and not derived:
-        raise InputError(
-            f"{n_resamples:,} shuffles cannot give a p-value as low as alpha = {alpha:g}. Raise n_resamples."
-        )
-    return options
-
-
-def _on_shared_nodes(memberships: list[Membership], network: Network) -> list[Labels]:
+def _on_shared_nodes(memberships: list[Membership], network: Network) -> list[Membership]:
     shared = np.logical_and.reduce([one.labels.labelled for one in memberships])
     if not shared.any():
         raise InputError(
             f"No node of {network.name} is labelled by all the annotations, so common=True leaves nothing."
         )
-    results = []
-    for labels in (one.labels for one in memberships):
-        provenance = labels.provenance.copy()
-        provenance.count("labels removed from nodes that another annotation lacks", np.sum(labels.labelled & ~shared))
-        results.append(replace(labels, codes=np.where(shared, labels.codes, UNLABELLED), provenance=provenance))
-    return results
+    return [membership.restricted(shared) for membership in memberships]
 
 
 def _explain_all(

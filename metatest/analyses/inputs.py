@@ -2,39 +2,133 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from metatest.analyses.result import NetworkRecord
 from metatest.io.annotations.objects import as_annotation
+from metatest.io.annotations.reading import distinctly_named, read_annotations
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.matching.joining import join
 from metatest.io.networks.objects import as_network
 from metatest.model.annotation import Annotation, Labels, Membership, is_collection
 from metatest.model.arrays import Frame, Ints
-from metatest.model.errors import InputError, check_choice
+from metatest.model.errors import InputError, UnusableAnnotationError
 from metatest.model.network import Network
 
-ASSUMPTION = "This assumes that the labels were made without looking at these edges."
+FITTED_TO = "metatest.fitted_to"  # in the `attrs` of a fit's partition: the fingerprint of its network
 
 
-def joined(network: Network, annotation: Any, id_map: Any = None) -> Membership:
-    found = as_annotation(annotation, network)
-    return join(network, replace(found, id_maps=found.id_maps + as_id_maps(id_map)))
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedBlocks(Annotation):
+    """Blocks that were fitted to the network with this fingerprint."""
+
+    fitted_to: str = ""
+
+
+def fingerprint(nodes: Sequence[str], edges: Ints) -> str:
+    """Of a network in canonical order, whatever its direction and weights."""
+    pairs = np.unique(np.sort(edges, axis=1).astype(np.int64) @ [len(nodes), 1])
+    return hashlib.sha256("\n".join(nodes).encode(errors="replace") + pairs.tobytes()).hexdigest()
+
+
+def one_annotation(value: Any, network: Network) -> Annotation:
+    """Any accepted form of an annotation. A fit, or its partition, remembers its network."""
+    annotation = as_annotation(value, network)
+    labels = value.partition if hasattr(value, "description_length") else value
+    if fitted_to := getattr(labels, "attrs", {}).get(FITTED_TO):
+        return FittedBlocks(**vars(annotation), fitted_to=fitted_to)
+    return annotation
+
+
+def made_from(annotation: Annotation, network: Network) -> bool:
+    """Whether the annotation is a fit of this same network."""
+    if not isinstance(annotation, FittedBlocks):
+        return False
+    return annotation.fitted_to == fingerprint(network.canonical.nodes, network.canonical.edges)
+
+
+def several_annotations(value: Any, network: Network) -> list[Annotation]:
+    """A dict or list of annotations, a DataFrame of label columns, a file, or None for all node attributes."""
+
+    def expand(item: Any) -> list[Annotation]:
+        is_file = isinstance(item, str | os.PathLike) and item not in network.attributes and os.path.exists(item)
+        return list(read_annotations(item, network).values()) if is_file else [one_annotation(item, network)]
+
+    value = list(network.attributes) if value is None else value
+    if hasattr(value, "columns"):
+        id_columns = [column for column in value.columns if str(column).lower() in ("node", "id", "gene")]
+        value = dict((value.set_index(id_columns[0]) if id_columns else value).items())
+    if isinstance(value, Mapping):
+        annotations = [replace(one_annotation(item, network), name=str(name)) for name, item in value.items()]
+    else:
+        single = not is_collection(value) or hasattr(value, "items")
+        annotations = [annotation for item in ([value] if single else value) for annotation in expand(item)]
+    if not annotations:
+        raise InputError(f"No annotation was given, and {network.name} has no node attributes to use.")
+    return distinctly_named(annotations)
+
+
+def several_networks(value: Any) -> list[Network]:
+    """A dict of networks, which take its keys as their names, or one network."""
+    if not isinstance(value, dict):
+        return [as_network(value)]
+    if not value:
+        raise InputError("The dict of networks is empty.")
+    return [replace(as_network(network), name=str(name)) for name, network in value.items()]
+
+
+def joined(network: Network, annotation: Any, id_map: Any = None, numeric: bool | None = None) -> Membership:
+    annotation = as_annotation(annotation, network)
+    return join(network, replace(annotation, id_maps=annotation.id_maps + as_id_maps(id_map)), numeric=numeric)
+
+
+def joined_for_a_test(network: Network, annotation: Any, id_map: Any = None, numeric: bool | None = None) -> Membership:
+    """As `joined`, for the verbs whose p-values would mean nothing for blocks fitted to these edges."""
+    annotation = one_annotation(annotation, network)
+    if made_from(annotation, network):
+        raise UnusableAnnotationError(
+            f"{annotation.name} was fitted to this same network, so it would pass any shuffle test. "
+            "Use explain, which judges it on description lengths."
+        )
+    return joined(network, annotation, id_map, numeric)
 
 
 def match(network: Any, annotation: Any, *, id_map: Any = None) -> Frame:
-    """The match table: each node's entry in the annotation, how it was found, and its number of terms."""
+    """Show how each node is matched to an annotation.
+
+    Parameters
+    ----------
+    network : Network, path, graph, matrix or DataFrame
+    annotation : Annotation, path, attribute name, Series, dict or sequence
+    id_map : path, DataFrame, dict or a list of them, optional
+        Tables of equivalent ids.
+
+    Returns
+    -------
+    DataFrame
+        Each node's entry in the annotation, how it was found, and its number of terms.
+
+    Examples
+    --------
+    >>> match([("a", "b"), ("b", "c")], {"a": 1, "B": 2})["matched_by"].tolist()
+    ['id', 'id, ignoring case', 'unmatched']
+    """
     return joined(as_network(network), annotation, id_map).matches
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledNetwork:
-    """`network` is in canonical order, and `kept` holds its nodes' positions in the whole one."""
+    """`network` is what is analysed, in canonical order, and `kept` holds its nodes' positions in the whole one.
+
+    `membership` is on the whole network; `labels` and `analysed` are on the kept nodes.
+    """
 
     original: Network
     network: Network
@@ -43,23 +137,29 @@ class LabelledNetwork:
     labels: Labels
 
     @classmethod
-    def of(
-        cls, network: Network, membership: Membership, unlabelled: str, labels: Labels | None = None
-    ) -> LabelledNetwork:
-        check_choice("unlabelled", unlabelled, ("keep", "drop"))
-        labels, analysed = labels or membership.labels, network.canonical
+    def of(cls, network: Network, membership: Membership, unlabelled: str) -> LabelledNetwork:
+        labels, analysed = membership.labels, network.canonical
         if not labels.terms:
-            raise InputError(
-                f"{membership.name} labels no node: its terms overlap, but none has two nodes of {network.name}."
+            raise UnusableAnnotationError(
+                f"{membership.name} labels no node: none of its terms has two nodes of {network.name}."
             )
         kept = np.flatnonzero(labels.labelled | (unlabelled == "keep"))
         if len(kept) < network.n_nodes:
-            analysed = replace(analysed.subnetwork(kept), provenance=network.provenance.copy())
+            analysed = analysed.subnetwork(kept)
             if not analysed.n_edges:
-                raise InputError(f"No edge joins two nodes that {membership.name} labels. Keep the unlabelled nodes.")
-            analysed.provenance.count("unlabelled nodes dropped", network.n_nodes - len(kept))
-            analysed.provenance.count("edges of unlabelled nodes dropped", network.n_edges - analysed.n_edges)
+                raise UnusableAnnotationError(
+                    f"No edge joins two nodes that {membership.name} labels. Keep the unlabelled nodes."
+                )
+            provenance = network.provenance.counted(
+                unlabelled_nodes_dropped=network.n_nodes - len(kept),
+                edges_of_unlabelled_nodes_dropped=network.n_edges - analysed.n_edges,
+            )
+            analysed = replace(analysed, provenance=provenance)
         return cls(network, analysed, kept, membership, labels.restricted(kept))
+
+    @cached_property
+    def analysed(self) -> Membership:
+        return self.membership if len(self.kept) == self.original.n_nodes else self.membership.on(self.kept)
 
     @property
     def n_labelled(self) -> int:
@@ -67,10 +167,16 @@ class LabelledNetwork:
 
     def require_groups(self) -> None:
         if len(self.labels.terms) < 2:
-            raise InputError(
+            raise UnusableAnnotationError(
                 f"{self.membership.name} puts every labelled node in one group ({self.labels.names[0]}), so there is "
                 "nothing to shuffle. To test one set against the rest of the network, use scan."
             )
+
+    def within(self, given: Membership) -> LabelledNetwork:
+        """Record the annotation within whose groups this one is shuffled."""
+        outside = np.sum(self.labels.labelled & ~given.labels.labelled[self.kept])
+        provenance = self.labels.provenance.with_files(given.provenance).counted(nodes_outside_given=outside)
+        return replace(self, labels=replace(self.labels, provenance=provenance))
 
     def record(self, drawn: bool = False) -> dict[str, Any]:
         """The fields that every result takes from its inputs."""
@@ -79,62 +185,23 @@ class LabelledNetwork:
             "annotation": self.membership.name,
             "provenance": self.labels.provenance,
             "matches": self.membership.matches,
+            "unmatched": self.membership.unmatched,
         }
 
     def node_table(self, **columns: Any) -> Frame:
-        return node_table(self.original, self.network, label=self.labels.spell(self.labels.codes), **columns)
+        described: dict[str, Any] = {"label": self.labels.spell(self.labels.codes)}
+        if self.analysed.values is not None:
+            described["value"] = self.analysed.values
+        return node_table(self.original, self.network, self.analysed.symbols, **described, **columns)
 
 
-def require_a_choice(network: Network, annotations: list[Annotation]) -> None:
-    """Raise unless at least one of the annotations has two groups."""
-    for number, annotation in enumerate(annotations, 1):
-        data = LabelledNetwork.of(network, joined(network, annotation), "keep")
-        if len(data.labels.terms) > 1 or number == len(annotations):
-            return data.require_groups()
-    return None
-
-
-def node_table(original: Network, analysed: Network, **columns: Any) -> Frame:
-    """One row for each analysed node, in the caller's order."""
+def node_table(original: Network, analysed: Network, symbols: Sequence[str], **columns: Any) -> Frame:
+    """One row for each analysed node, in the caller's order. It has a `name` column if any node has a symbol."""
     import pandas as pd
 
-    table = pd.DataFrame({"node": analysed.nodes, "degree": analysed.degrees, **columns})
+    names = {"name": symbols} if any(symbols) else {}
+    table = pd.DataFrame({"node": analysed.nodes, **names, "degree": analysed.degrees, **columns})
     if original.canonical is original:
         return table
     rows = pd.Index(analysed.nodes).get_indexer(pd.Index(original.nodes))
     return table.iloc[rows[rows >= 0]].reset_index(drop=True)
-
-
-def several_annotations(value: Any, network: Network) -> list[Annotation]:
-    """A dict or list of annotations, a DataFrame of label columns, a file, or None for all node attributes."""
-    from metatest.io.annotations.reading import read_annotations
-
-    def expand(item: Any) -> list[Annotation]:
-        is_file = isinstance(item, str | os.PathLike) and item not in network.attributes and os.path.exists(item)
-        return list(read_annotations(item).values()) if is_file else [as_annotation(item, network)]
-
-    value = list(network.attributes) if value is None else value
-    if hasattr(value, "columns"):
-        named = [column for column in value.columns if str(column).lower() in ("node", "id", "gene")]
-        value = dict((value.set_index(named[0]) if named else value).items())
-    if isinstance(value, Mapping):
-        found = [replace(as_annotation(item, network), name=str(name)) for name, item in value.items()]
-    else:
-        single = not is_collection(value) or hasattr(value, "items")
-        found = [annotation for item in ([value] if single else value) for annotation in expand(item)]
-    if not found:
-        raise InputError(f"No annotation was given, and {network.name} has no node attributes to use.")
-    return distinctly_named(found)
-
-
-def distinctly_named(annotations: list[Annotation]) -> list[Annotation]:
-    names = [annotation.name for annotation in annotations]
-    return [
-        replace(
-            one,
-            name=f"{one.name} ({next(iter(one.provenance.files), '')}{', ' * bool(one.provenance.files)}{number})",
-        )
-        if names.count(one.name) > 1
-        else one
-        for number, one in enumerate(annotations, 1)
-    ]

@@ -1,43 +1,58 @@
-"""Reading saved results back."""
+"""`load`: read a saved result back."""
 
 from __future__ import annotations
 
-import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import metatest
-from metatest.analyses.result import FORMAT_VERSION, NetworkRecord, Result, Results
-from metatest.io.saved.serialise import decode
-from metatest.io.tables.source import PathLike, open_source
+from metatest.analyses.result import NetworkRecord, Presentable
+from metatest.io.saved.document import FORMAT_VERSION, NewerFormatError, from_document
+from metatest.io.tables.source import PathLike
+from metatest.model.errors import InputError
 
 
 def load(path: PathLike) -> Any:
-    """Read a result.json, or the folder that holds one, back into the result that was saved."""
+    """Read a saved result, of this release or any earlier one.
+
+    Parameters
+    ----------
+    path : path
+        A result.json, or the folder that holds one.
+
+    Returns
+    -------
+    Result or Results
+        The result that was saved, worded by the definitions that it was made with.
+
+    Examples
+    --------
+    >>> import tempfile, metatest as mt
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report = mt.compare([0, 0, 1, 1], [0, 0, 1, 1]).save(folder)
+    ...     mt.load(folder).ami
+    1.0
+    """
     path = Path(path).expanduser()
-    with open_source(path / "result.json" if path.is_dir() else path, long_lines=True) as source:
-        text = source.text()
+    if path.is_dir():
+        path /= "result.json"
     try:
-        document = json.loads(text)
-        version = document["format_version"]
-        if version <= FORMAT_VERSION:
-            network = decode(NetworkRecord, document["network"])
-            results = [replace(decode(_kind(one, Result), one), network=network) for one in document["results"]]
-            kind = _kind(document, (Result, Results))
-            loaded = kind(tuple(results)) if issubclass(kind, Results) else results[0]
-            loaded.summary()  # a damaged file should fail here, and not later
-            return loaded
+        result = from_document(path.read_text(encoding="utf-8-sig"), _class_named, NetworkRecord)
+        result.summary()  # a damaged file should fail here, and not later
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except NewerFormatError as newer:
+        raise InputError(
+            f"{path.name} has format version {newer}, and this metatest reads up to {FORMAT_VERSION}. Upgrade metatest."
+        ) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise source.error(f"this is not a whole metatest result ({type(error).__name__}: {error}).") from None
-    raise source.error(
-        f"it has format version {version}, and this metatest reads up to {FORMAT_VERSION}. Upgrade metatest."
-    )
+        raise InputError(f"{path.name} is not a whole metatest result ({type(error).__name__}: {error}).") from None
+    return result
 
 
-def _kind(record: dict[str, Any], base: Any) -> Any:
-    """The class that a record names, which must be one of ours."""
-    kind = getattr(metatest, record["kind"]) if record["kind"] in dir(metatest) else None
-    if not isinstance(kind, type) or not issubclass(kind, base):
-        raise ValueError(f"unknown kind {record['kind']!r}")
+def _class_named(name: str) -> Any:
+    """A file may name only our own classes of result."""
+    kind = getattr(metatest, name) if name in dir(metatest) else None
+    if not isinstance(kind, type) or not issubclass(kind, Presentable):
+        raise ValueError(f"unknown kind {name!r}")
     return kind

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from metatest.analyses.bestest import MODEL_NAMES, OVERLAP_RULE, coverage_facts
-from metatest.analyses.inputs import ASSUMPTION, LabelledNetwork, joined
+from metatest.analyses.inputs import LabelledNetwork, joined
+from metatest.analyses.options.terms import NeosbmOptions
 from metatest.analyses.result import Result, versions
 from metatest.io.networks.objects import as_network
 from metatest.model.arrays import Frame, Ints, adjacency, indicator
-from metatest.model.errors import InputError, check_choice, check_count
-from metatest.report import charts
-from metatest.report.summary import Chart, Fact, Section, Summary
-from metatest.report.text import number, plural
-from metatest.runtime.seeds import RandomSource, resolve_seed
+from metatest.model.errors import InputError, check_count
+from metatest.model.options import takes
+from metatest.report import neosbm as neosbm_report
+from metatest.runtime.seeds import resolve_seed
 from metatest.sbm.library import require_graph_tool
 from metatest.sbm.neo import Step, neo_path, slope
 from metatest.stats.moves import Likelihood
@@ -27,25 +26,31 @@ MAX_GROUPS = 3000
 MAX_NODES_TIMES_GROUPS = 30_000_000
 
 
-def neosbm(
-    network: Any,
-    annotation: Any,
-    *,
-    model: str = "dc",
-    unlabelled: str = "keep",
-    id_map: Any = None,
-    rng: RandomSource = None,
-    n_jobs: int | None = -1,
-) -> NeoPath:
+@takes(NeosbmOptions)
+def neosbm(network: Any, annotation: Any, *, options: NeosbmOptions) -> NeoPath:
     """Lock the nodes to their labels, then free them at a falling price, and follow the likelihood.
 
-    `model` is "dc" or "bernoulli". Unlabelled nodes join any group at no price, or leave the network
-    with `unlabelled="drop"`.
+    Parameters
+    ----------
+    network : Network, path, graph, matrix or DataFrame
+        The network, in any accepted form.
+    annotation : Annotation, path, attribute name, Series, dict or sequence
+        Labels, terms or numbers for its nodes.
+
+    Returns
+    -------
+    NeoPath
+        A `table` of the steps of the path, and the nodes that move at each.
+
+    Examples
+    --------
+    >>> import metatest as mt
+    >>> mt.neosbm(mt.datasets.karate(), "faction", rng=1).table["q"].tolist()
+    [0, 1]
     """
-    check_choice("model", model, ("dc", "bernoulli"))
     require_graph_tool()
-    seed, network = resolve_seed(rng), as_network(network)
-    data = LabelledNetwork.of(network, joined(network, annotation, id_map), unlabelled)
+    seed, network, model = resolve_seed(options.rng), as_network(network), options.model
+    data = LabelledNetwork.of(network, joined(network, annotation, options.id_map), options.unlabelled)
     data.require_groups()
     n_groups = len(data.labels.terms)
     if n_groups > MAX_GROUPS or n_groups * data.network.n_nodes > MAX_NODES_TIMES_GROUPS:
@@ -53,7 +58,7 @@ def neosbm(
             f"neosbm is limited to {MAX_GROUPS:,} groups and {MAX_NODES_TIMES_GROUPS:,} nodes times groups; this has "
             f"{n_groups:,} groups on {data.network.n_nodes:,} nodes. Use coarser labels, such as a GO slim."
         )
-    path, version = neo_path(data.network.edges, data.labels.codes, model, seed, n_jobs)
+    path, version = neo_path(data.network.edges, data.labels.codes, model, seed, options.n_jobs)
     return NeoPath(
         table=_path_table(path, data.n_labelled),
         disputed=_disputed(data, path, model),
@@ -64,7 +69,7 @@ def neosbm(
         n_labelled=data.n_labelled,
         n_groups=n_groups,
         seed=seed,
-        options={"model": model, "unlabelled": unlabelled},
+        options=options.recorded(),
         versions=versions(graph_tool=version),
         **data.record(),
     )
@@ -148,22 +153,12 @@ def _moves(data: LabelledNetwork, path: list[Step]) -> Frame:
     return pd.DataFrame(rows, columns=["step", "node", "group"]).astype({"step": np.int64})
 
 
-_COLUMNS = {
-    "preferred": "the group that the node joins when it is first freed",
-    "gain": "the log-likelihood that it would lose by going back alone",
-    "edges_to_label": "its edges to nodes with its own label",
-    "edges_to_preferred": "its edges to nodes with the preferred label",
-    "edges_to_suggested": "its edges to nodes that carry the suggested label",
-    "theta": "the prior chance of being free at which this step becomes the best",
-    "q": "the nodes that are off their label",
-}
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class NeoPath(Result):
     """`table` has a row for each step, and `moves` the nodes that change group at each."""
 
     verb = "neosbm"
+    view = neosbm_report.VIEW
 
     table: Frame
     disputed: Frame
@@ -186,80 +181,3 @@ class NeoPath(Result):
         groups = self.nodes.set_index("node")["start"].rename("group").copy()
         groups.update(moves.set_index("node")["group"])
         return groups
-
-    def headline(self) -> dict[str, Any]:
-        return {
-            "annotation": self.annotation,
-            "freed": int(self.table["q"].iloc[-1]),
-            "jumps": len(self.jumps),
-            "start": float(self.table["log_likelihood"].iloc[0]),
-            "end": float(self.table["log_likelihood"].iloc[-1]),
-            "coverage": self.coverage,
-        }
-
-    def to_frame(self) -> Frame:
-        return self.table
-
-    def tables(self) -> dict[str, Frame]:
-        own = {name: getattr(self, name) for name in ("disputed", "suggested", "moves", "nodes")}
-        return super().tables() | {"path": self.table.reset_index(names="step"), **own}
-
-    def summary(self) -> Summary:
-        row = self.headline()
-        rise = (
-            f"freeing {row['freed']:,} of {plural(self.n_labelled, 'labelled node')} gains "
-            f"{number(row['end'] - row['start'])} nats"
-        )
-        if not row["freed"]:
-            lead = (
-                f"The network disputes no label of {self.annotation}: no better partition into as "
-                "many groups was found."
-            )
-        elif row["jumps"]:
-            lead = (
-                f"{self.annotation} marks a different structure from the network's best one: the path jumps by "
-                f"{int(self.table['q'].diff().max()):,} nodes at once, and {rise}."
-            )
-        else:
-            lead = f"{self.annotation} leads to the network's best partition without a jump: {rise}."
-        facts = [
-            Fact("start", f"{row['start']:,.2f}", "log-likelihood with every labelled node locked to its label"),
-            Fact(
-                "end",
-                f"{row['end']:,.2f}",
-                f"with {plural(row['freed'], 'node')} freed, in {plural(len(self.table) - 1, 'step')}",
-            ),
-            *coverage_facts(self.coverage, self.n_labelled, self.n_groups),
-        ]
-        caution = ["The path does not test the labels: even random ones have one. For a verdict, use explain."]
-        linked = self.disputed["edges_to_preferred"] >= self.disputed["edges_to_label"].clip(lower=1)
-        role = [
-            "These have no edge to the label that they prefer, or fewer than to their own. They share a role with "
-            "its group, such as being a hub or a bridge: do not read that as membership."
-        ]
-        sections = [Section(f"Path ({self.options['model']} model)", caution, facts)]
-        for heading, notes, table, most in (
-            ("Disputed nodes whose edges support another label, in the order freed", [], self.disputed[linked], 10),
-            ("Disputed nodes that move for a role", role, self.disputed[~linked], 5),
-            ("Groups suggested for unlabelled nodes", [], self.suggested, 5),
-        ):
-            brief = [name for name in table.columns if name != "step"]
-            if len(table):
-                sections.append(Section(heading, notes, table=table, rows=most, brief=brief, columns=_COLUMNS))
-        sections.append(Section("Steps", table=self.tables()["path"], columns=_COLUMNS, report_only=True))
-        title = f"Where do {self.annotation} and {self.network_name} part ways?"
-        return Summary(title, lead, [*sections, self.input_section(ASSUMPTION)])
-
-    def charts(self) -> dict[str, Chart]:
-        return {"path": charts.neo_path(self.table["q"], self.table["log_likelihood"], self.table["jump"].tolist())}
-
-    def method_sentences(self) -> list[str]:
-        unlabelled = "were removed" if self.options["unlabelled"] == "drop" else "were free throughout"
-        return [
-            OVERLAP_RULE,
-            f"The neoSBM (Peel et al. 2017) was fitted under the {MODEL_NAMES[self.options['model']]} "
-            "block model, with as many "
-            "groups as labels, by simulated annealing over a range of prices for freeing a node. "
-            f"Unlabelled nodes {unlabelled}.",
-            "Its path is the upper concave hull of log-likelihood against the number of freed nodes.",
-        ]

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from metatest.analyses.fit import Fit, fit
-from metatest.analyses.inputs import joined
+from metatest.analyses.inputs import joined, joined_for_a_test
+from metatest.analyses.options.terms import ScanOptions
 from metatest.analyses.result import NetworkRecord, versions
 from metatest.analyses.scan_blocks import block_table
 from metatest.analyses.scan_result import ScanResult, is_module
 from metatest.io.networks.objects import as_network
 from metatest.model.annotation import Membership
 from metatest.model.arrays import Frame, Ints, Sparse, forward_links, row_entries
-from metatest.model.errors import InputError, check_alpha, check_choice, check_count
+from metatest.model.errors import InputError
 from metatest.model.network import Network
-from metatest.runtime.seeds import RandomSource, resolve_seed
+from metatest.model.options import takes
+from metatest.runtime.seeds import resolve_seed
 from metatest.sbm.library import available, require_graph_tool
 from metatest.stats.null import stratify
 from metatest.stats.sequential import sequential_tests
@@ -24,44 +26,40 @@ from metatest.stats.terms import expected_edges, internal_structure, non_redunda
 
 _FEW_TERMS = 10
 _MOST_EDGES_FITTED_UNASKED = 200_000
-_LEAST_ALPHA = 1e-4  # the cap on shuffles grows as 1/alpha
 
 
-def scan(
-    network: Any,
-    annotation: Any,
-    *,
-    min_size: int = 3,
-    max_size: int = 500,
-    background: str | None = None,
-    alpha: float = 0.05,
-    n_resamples: int = 9999,
-    blocks: bool | Fit = False,
-    id_map: Any = None,
-    rng: RandomSource = None,
-    n_jobs: int | None = -1,
-) -> ScanResult:
-    """Test every term with `min_size` to `max_size` members in the network, overlaps intact.
+@takes(ScanOptions)
+def scan(network: Any, annotation: Any, *, options: ScanOptions) -> ScanResult:
+    """Test every term on its own, overlaps intact: does it hold more edges than chance would give it?
 
-    Members are shuffled among nodes of equal degree: "annotated" ones, or "all" (the default below ten
-    distinct terms). `alpha` is the false discovery rate. `blocks=True`, or the result of `fit`, adds a
-    table of fitted blocks with their best terms.
+    Parameters
+    ----------
+    network : Network, path, graph, matrix or DataFrame
+        The network, in any accepted form.
+    annotation : Annotation, path, attribute name, Series, dict or sequence
+        Labels, terms or numbers for its nodes.
+
+    Returns
+    -------
+    ScanResult
+        A `table` with a row for each term, and a non-redundant `short_list`.
+
+    Examples
+    --------
+    >>> import metatest as mt
+    >>> mt.scan(mt.datasets.karate(), "faction", rng=1).n_significant
+    2
     """
-    check_count("min_size", min_size, 2)
-    check_count("max_size", max_size, min_size)
-    check_count("n_resamples", n_resamples)
-    check_alpha(alpha)
-    if alpha < _LEAST_ALPHA:
-        raise InputError(f"scan cannot resolve a false discovery rate below {_LEAST_ALPHA:g}; got {alpha:g}.")
+    min_size, max_size, alpha, blocks = options.min_size, options.max_size, options.alpha, options.blocks
+    n_resamples, n_jobs = options.n_resamples, options.n_jobs
     if blocks is True:
         require_graph_tool()
-    seed, network = resolve_seed(rng), as_network(network)
-    membership, network = joined(network, annotation, id_map), network.canonical
+    seed, network = resolve_seed(options.rng), as_network(network)
+    membership, network = joined_for_a_test(network, annotation, options.id_map), network.canonical
     terms = membership.matrix.T.tocsr()
     terms.sort_indices()
     first_copy, sizes = _first_copies(terms), np.diff(terms.indptr)
-    background = background or ("all" if len(np.unique(first_copy)) < _FEW_TERMS else "annotated")
-    check_choice("background", background, ("annotated", "all"))
+    background = options.background or ("all" if len(np.unique(first_copy)) < _FEW_TERMS else "annotated")
     chosen = np.flatnonzero((sizes >= min_size) & (sizes <= max_size))
     if not len(chosen):
         raise InputError(
@@ -95,14 +93,7 @@ def scan(
         provenance=provenance,
         matches=membership.matches,
         seed=seed,
-        options={
-            "min_size": min_size,
-            "max_size": max_size,
-            "background": background,
-            "alpha": alpha,
-            "n_resamples": n_resamples,
-            "blocks": bool(fitted),
-        },
+        options=options.recorded(background=background, blocks=bool(fitted)),
         versions=fitted.versions if fitted else versions(),
     )
 

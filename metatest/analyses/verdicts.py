@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metatest.analyses.bestest import show_pvalue
 from metatest.model.arrays import Ints
-from metatest.report.text import number, share
+from metatest.report.text import number, share, show_pvalue
 from metatest.sbm.lengths import Lengths
 
 MARGIN = 5.0  # nats by which the labels must beat both chance and no structure

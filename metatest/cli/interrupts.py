@@ -1,4 +1,4 @@
-"""Ctrl-C, which must work even while compiled code runs."""
+"""Ctrl-C and requests to stop, which must work even while compiled code runs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_GRACE_SECONDS = 1.2
+_GRACE_SECONDS = 1.2  # enough for Python to unwind and stop its workers, and short enough to feel prompt
+_SHELL_OFFSET = 128  # shells report death by a signal as this plus its number
 
 
 @contextmanager
@@ -20,15 +21,20 @@ def exit_promptly_on_interrupt() -> Iterator[None]:
     reader, writer = socket.socketpair()
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach())
+    signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_watch, args=(reader,), daemon=True).start()
     try:
         yield
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_SHELL_OFFSET + signal.SIGINT)
+
+
+def _stop(number: int, _frame: object) -> None:
+    raise SystemExit(_SHELL_OFFSET + number)
 
 
 def _watch(signals: socket.socket) -> None:
-    while signals.recv(1)[0] != signal.SIGINT:
+    while (number := signals.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):
         pass
     time.sleep(_GRACE_SECONDS)
     # Another handler means that finished files are being moved into place.
@@ -39,4 +45,4 @@ def _watch(signals: socket.socket) -> None:
             os.kill(worker.pid, signal.SIGKILL)
     if sys.stderr.isatty():
         os.write(2, b"\x1b[?25h\n")  # the progress bar hid the cursor
-    os._exit(130)
+    os._exit(_SHELL_OFFSET + number)

@@ -1,107 +1,106 @@
-"""From the command's flags to a network and its annotations."""
+"""From the command's arguments to calls of the public readers."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from metatest.analyses.inputs import distinctly_named, several_annotations
-from metatest.cli.options import AnnotationFlags, NetworkFlags
-from metatest.io.annotations.objects import as_annotation
-from metatest.io.annotations.obo import read_ontology
-from metatest.io.annotations.reading import annotation_options, check_all_used, read_file
-from metatest.io.matching.id_maps import as_id_maps
-from metatest.io.networks.reading import read_network
-from metatest.model.annotation import Annotation
-from metatest.model.errors import InputError, listing
-from metatest.model.network import Network
+import metatest as mt
+from metatest.cli.flags import Keywords
+from metatest.model.errors import listing
 from metatest.runtime.progress import report
 
+if TYPE_CHECKING:
+    from metatest.model.provenance import Provenance
 
-def _commas(values: list[str] | None) -> list[str] | None:
-    return None if values is None else [part.strip() for value in values for part in value.split(",") if part.strip()]
+Annotations = dict[str, "mt.Annotation"]
 
 
-def network_from(path: str, flags: NetworkFlags, taxon: str | None) -> Network:
+@dataclass(frozen=True)
+class Inputs:
+    """`annotations` is empty if none is named: the verb then takes the node attributes, or needs none."""
+
+    networks: dict[str, mt.Network]
+    annotations: Annotations
+    given: mt.Annotation | None = None
+
+    @property
+    def network(self) -> mt.Network | dict[str, mt.Network]:
+        return self.networks if len(self.networks) > 1 else next(iter(self.networks.values()))
+
+    def provenances(self) -> list[Provenance]:
+        annotations = [*self.annotations.values(), *filter(None, [self.given])]
+        return [network.provenance for network in self.networks.values()] + [each.provenance for each in annotations]
+
+
+def read_inputs(
+    arguments: list[str], reading: Keywords, layers: Keywords, labelling: Keywords, given: str | None = None
+) -> Inputs:
+    network_paths, paths = layers.get("networks", []), arguments
+    if len(network_paths) < 2:
+        network_paths, paths = [arguments[0], *network_paths], arguments[1:]
     report("Reading the network", 0, 1)
-    return read_network(
-        path,
-        format=flags.network_format,
-        min_score=flags.min_score,
-        max_score=flags.max_score,
-        score_column=flags.score_column,
-        columns=_commas([flags.columns] if flags.columns else None),
-        header=flags.network_header,
-        channels=_commas(flags.channel),
-        interactions=_commas(flags.interaction),
-        taxon=taxon,
-        nodes=flags.nodes,
-        sheet=flags.network_sheet,
-    )
-
-
-def annotations_from(
-    paths: list[str], flags: AnnotationFlags, network: Network | None, strict: bool = True
-) -> list[list[Annotation]]:
-    """The annotations in each file. A flag applies to the files whose format can use it."""
+    if len(network_paths) > 1 or "by" in layers:
+        networks = mt.read_networks(network_paths, by=layers.get("by"), **reading)
+    else:
+        network = mt.read_network(network_paths[0], **reading)
+        networks = {network.name: network}
     report("Reading annotations", 0, 1)
-    ontology = read_ontology(flags.ontology) if flags.ontology else None
-    evidence = _commas(flags.evidence), _commas(flags.exclude_evidence)
-    options = annotation_options(
-        flags.column, flags.node_column, flags.header, flags.missing, ontology, flags.slim, *evidence
-    )
-    id_maps, used, found = as_id_maps(flags.id_map), set[str](), []
-    for path in paths:
-        if network and network.attributes and (path in network.attributes or not os.path.exists(path)):
-            own = [as_annotation(path, network)]
-        else:
-            annotations, accepted = read_file(
-                path, options, flags.format, _commas(flags.aspect), flags.taxon, flags.sheet
-            )
-            own, used = list(annotations.values()), used | accepted
-        found.append([replace(annotation, id_maps=id_maps) for annotation in own])
-    if strict:
-        check_all_used(", ".join(paths), options, flags.aspect, used)
-    return found
+    # The largest network's ids say most about which column of a table holds the nodes.
+    largest = max(networks.values(), key=lambda network: network.n_nodes)
+    if given is None:
+        return Inputs(networks, _annotations(paths, largest, labelling))
+    return Inputs(networks, *_with_given(given, paths, largest, labelling))
 
 
-def all_annotations(paths: list[str] | None, flags: AnnotationFlags, network: Network) -> list[Annotation]:
-    """Without paths: the network's own node attributes, or those that --column names."""
+def _annotations(paths: list[str], network: mt.Network, labelling: Keywords) -> Annotations:
+    """Without paths, --column names node attributes."""
     if not paths:
-        return several_annotations(flags.column, network)
-    return distinctly_named([one for own in annotations_from(paths, flags, network) for one in own])
+        paths, labelling = labelling.get("column", []), _without(labelling, "column")
+    return mt.read_annotations(paths, network, **labelling) if paths else {}
 
 
-def _only(found: list[Annotation], path: str) -> Annotation:
-    if len(found) > 1:
-        names = listing((one.name for one in found), 20)
-        raise InputError(f"{path} holds {len(found)} annotations ({names}). Choose one with --column or --aspect.")
-    return found[0]
-
-
-def given_annotation(given: str, paths: list[str], flags: AnnotationFlags, network: Network) -> Annotation:
-    """A file, a node attribute, or a column of the first annotation file."""
+def _with_given(
+    given: str, paths: list[str], network: mt.Network, labelling: Keywords
+) -> tuple[Annotations, mt.Annotation]:
+    """--given is a file, a node attribute, or a column or aspect of the annotation files. Each file is read once."""
     if given in network.attributes or os.path.exists(given) or not paths:
-        return _only(
-            annotations_from([given], replace(flags, column=None, format=None), network, strict=False)[0],
-            given,
-        )
-    return _only(annotations_from(paths[:1], replace(flags, column=[given]), network)[0], given)
+        options = _without(labelling, "column", "format")
+        condition = mt.read_annotation(given, network, ignore_unused=True, **options)
+        annotations = _annotations(paths, network, labelling) or _annotations(list(network.attributes), network, {})
+    else:
+        choice = "aspect" if "aspect" in labelling else "column"
+        wanted = {choice: list(dict.fromkeys([*labelling[choice], given]))} if choice in labelling else {}
+        annotations = _annotations(paths, network, labelling | wanted)
+        if given in annotations:
+            condition = annotations[given]
+        else:
+            condition = mt.read_annotation(paths[0], network, **dict(labelling, **{choice: given}))
+    others = {
+        name: annotation
+        for name, annotation in annotations.items()
+        if (annotation.source, annotation.name) != (condition.source, condition.name)
+    }
+    return others or annotations, condition
 
 
-def annotation_pair(paths: list[str], flags: AnnotationFlags) -> tuple[Annotation, Annotation]:
+def _without(keywords: Keywords, *names: str) -> Keywords:
+    return {name: value for name, value in keywords.items() if name not in names}
+
+
+def annotation_pair(paths: list[str], labelling: Keywords) -> tuple[mt.Annotation, mt.Annotation]:
     """Two files take one --column each, or the same one. A single file must hold both annotations."""
-    if len(paths) == 2 and len(flags.column or ()) == 2:
-        each = [
-            annotations_from([path], replace(flags, column=[name]), None)[0]
-            for path, name in zip(paths, flags.column or (), strict=True)
+    columns = labelling.get("column", [])
+    if len(paths) == len(columns) == 2:
+        pair = [
+            mt.read_annotation(path, **labelling | {"column": name}) for path, name in zip(paths, columns, strict=True)
         ]
     else:
-        each = annotations_from(paths, flags, None)
-    found = each[0] if len(paths) == 1 else [_only(own, path) for own, path in zip(each, paths, strict=True)]
-    if len(found) != 2:
-        raise InputError(
-            f"compare needs two annotations; got {len(found)} "
-            f"({listing(one.name for one in found)}). Choose with --column."
+        pair = list(mt.read_annotations(paths, **labelling).values())
+    if len(pair) != 2:
+        raise mt.InputError(
+            f"compare needs two annotations; got {len(pair)} ({listing(annotation.name for annotation in pair)}). "
+            "Choose with --column or --aspect."
         )
-    return found[0], found[1]
+    return pair[0], pair[1]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import typer
 
-from metatest.cli.options import OutputFlags
+from metatest.cli.arguments import Output
 from metatest.model.errors import InputError, MetatestError, optional_import
 from metatest.report.text import visible
 from metatest.runtime.progress import listening
@@ -72,26 +73,30 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-def check_out(flags: OutputFlags, inputs: Iterable[Provenance] = ()) -> None:
-    if flags.out:
+def check_out(output: Output, inputs: Iterable[Provenance] = ()) -> None:
+    if output.out:
         from metatest.io.saved.folder import check_folder
 
-        check_folder(flags.out.expanduser(), {sha for record in inputs for sha in record.files.values()})
+        check_folder(output.out.expanduser(), {checksum for record in inputs for checksum in record.files.values()})
 
 
 def show(text: str) -> None:
-    """Print even where the terminal's encoding lacks a character."""
+    """Print even where the terminal's encoding lacks a character. A reader may leave early, as `head` does."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush, and fail, again
 
 
-def deliver(result: Presentable, flags: OutputFlags, text: str | None = None) -> None:
+def deliver(result: Presentable, output: Output, *, seeded: bool, text: str | None = None) -> None:
     """Print first, so that a failure to write the folder does not cost the answer."""
-    show(result.to_json(bulk=False) if flags.json else text or str(result))
-    if flags.out:
-        seed = result.members[0].seed
-        fixed = ["--seed", str(seed)] if flags.seed is None and seed is not None else []
+    show(result.to_json(bulk=False) if output.json else text or result.to_text(details=output.details))
+    if output.out:
+        words, seed = ["metatest", *sys.argv[1:]], result.members[0].seed
+        if not seeded and seed is not None:
+            words += ["--seed", str(seed)]
         with progress_bar():
-            report = result.save(flags.out, command=shlex.join(["metatest", *sys.argv[1:], *fixed]))
-        sys.stdout.flush()
-        print(f"\nWrote {visible(report)}, with tables and figures beside it.", file=sys.stderr)
+            report = result.save(output.out, command=shlex.join(words))
+        with suppress(BrokenPipeError):
+            print(f"\nWrote {visible(report)}, with tables and figures beside it.", file=sys.stderr)

@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from scipy.sparse import csr_array
 
+    Sparse: TypeAlias = csr_array[Any, tuple[int, int]]
+    Frame: TypeAlias = pd.DataFrame
+    Series: TypeAlias = pd.Series[Any]
+else:  # pandas and SciPy load only when they are used
+    Sparse = Frame = Series = Any
+
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-# Quoted, so that pandas and SciPy load only when they are used.
-Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
-Frame: TypeAlias = "pd.DataFrame"
-Series: TypeAlias = "pd.Series[Any]"
 
 UNLABELLED = -1
 

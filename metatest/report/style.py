@@ -6,6 +6,7 @@ import io
 import warnings
 from typing import Any
 
+from metatest.model.errors import InputError, check_choice
 from metatest.report.summary import Chart
 from metatest.report.text import shorten, visible
 
@@ -49,6 +50,14 @@ def legend_below(ax: Any, handles: Any = None, columns: int = 3) -> None:
 def say(ax: Any, message: str) -> None:
     ax.set_axis_off()
     ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes, color=DARK)
+
+
+def draw_one(charts: dict[str, Chart], kind: str | None, ax: Any = None) -> Any:
+    if not charts:
+        raise InputError("There is no figure of these results together. Plot one of them.")
+    kind = kind or next(iter(charts))
+    check_choice("kind", kind, charts)
+    return draw(charts[kind], ax)
 
 
 def draw(chart: Chart, ax: Any = None) -> Any:

@@ -26,13 +26,14 @@ class Section:
     heading: str
     text: Sequence[str] = ()
     facts: Sequence[Fact] = ()
-    table: Frame = None
+    table: Frame | None = None
     rows: int = 10
     brief: Sequence[str] = ()
     columns: dict[str, str] = field(default_factory=dict)  # what each means
     report_only: bool = False
 
     def short_table(self) -> Frame:
+        assert self.table is not None
         return self.table[list(self.brief or self.table.columns)].head(self.rows)
 
 
@@ -62,7 +63,7 @@ def numeric_columns(table: Frame) -> list[bool]:
     return [dtype.kind in "iuf" for dtype in table.dtypes]
 
 
-def as_text(summary: Summary) -> str:
+def as_text(summary: Summary, details: bool = True) -> str:
     blocks = [_wrap(summary.lead)]
     for section in summary.sections:
         if not section.report_only:
@@ -72,7 +73,8 @@ def as_text(summary: Summary) -> str:
                 *(_wrap(text, "  ") for text in section.text),
             ]
             blocks.append("\n".join(lines + _table(section)))
-    blocks += [f"{f' {shorten(visible(part.title), 80)} ':=^{WIDTH}}\n{as_text(part)}" for part in summary.parts]
+    if details:
+        blocks += [f"{f' {shorten(visible(part.title), 80)} ':=^{WIDTH}}\n{as_text(part)}" for part in summary.parts]
     return "\n\n".join(blocks)
 
 

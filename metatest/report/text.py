@@ -63,6 +63,11 @@ def probability(value: float | None) -> str:
     return f"{math.ceil(value / unit - 1e-6) * unit:.2g}"
 
 
+def show_pvalue(pvalue: float, n_resamples: int) -> str:
+    """The lowest p-value that the shuffles allow is a bound, and is shown as one."""
+    return f"p {'<=' if pvalue <= 1 / (n_resamples + 1) else '='} {probability(pvalue)}"
+
+
 def share(value: float) -> str:
     """A percentage that reads 0% or 100% only when it is."""
     return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"

@@ -59,4 +59,7 @@ class AnnotationOptions(Options):
         Any, Option("A table of equivalent ids. There may be several.", typed_as=list[str], metavar="FILE")
     ] = None
     taxon: Annotated[str | int | None, Option("The organism to keep: a name or a taxon id.", typed_as=str)] = None
+    ignore_unused: Annotated[
+        bool | None, Option("Allow options that the file's format cannot use.", python_only=True)
+    ] = None
     sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None

@@ -59,7 +59,7 @@ READERS: dict[str, tuple[Reader, set[str]]] = {
 }
 
 
-_ALWAYS = {"format", "id_map", "taxon", "sheet"}
+_ALWAYS = {"ignore_unused", "format", "id_map", "taxon", "sheet"}
 _LISTS = ("column", "missing", "aspect", "evidence", "exclude_evidence")
 
 
@@ -99,7 +99,7 @@ def read_annotations(
         found, accepted = read_file(item, options, options.format, options.aspect, options.taxon, options.sheet)
         annotations += found.values()
         used |= accepted
-    if unused := sorted(options.given().keys() - used):
+    if not options.ignore_unused and (unused := sorted(options.given().keys() - used)):
         raise InputError(f"{listing(unused)} cannot be used with the format of {listing(paths)}.")
     return {annotation.name: replace(annotation, id_maps=id_maps) for annotation in distinctly_named(annotations)}
 

@@ -1,72 +1,99 @@
-"""Results to and from JSON values, led by the type hints of their dataclasses."""
+"""Dataclasses to and from JSON values, through cattrs. What is ours is the form of tables and arrays."""
 
 from __future__ import annotations
 
 import dataclasses
 import math
-import types
-import typing
-from typing import Any
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar, get_origin
 
 import numpy as np
 
+from metatest.model.arrays import Frame
+
+if TYPE_CHECKING:
+    import cattrs
+
+T = TypeVar("T")
+
 # Marks a field that result.json holds but that `--json` leaves out, for its size.
 BULK = {"bulk": True}
+_COLUMN_TYPES = {"i": "int64", "u": "int64", "f": "float64", "b": "bool"}
 
 
-def encode(value: Any, bulk: bool = True) -> Any:
+def encode(value: Any, bulk: bool = True) -> dict[str, Any]:
     """A table becomes a list of rows, and its column types go under "dtypes" beside it."""
-    if dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value) if bulk or not field.metadata.get("bulk")]
-        items = {name: getattr(value, name) for name in names}
-        dtypes = {name: _dtypes(item) for name, item in items.items() if hasattr(item, "columns")}
-        return encode(items, bulk) | ({"dtypes": dtypes} if dtypes else {})
-    if hasattr(value, "columns"):
-        columns = [_finite(value[name].tolist()) for name in value.columns]
-        names = list(value.columns)
-        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    if isinstance(value, dict):
-        return {str(key): encode(item, bulk) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [item if isinstance(item, str) else encode(item, bulk) for item in value]
-    return _finite([value.item() if isinstance(value, np.generic) else value])[0]
+    return dict(_converter(bulk).unstructure(value))
 
 
-def _finite(values: list[Any]) -> list[Any]:
-    return [None if isinstance(value, float) and not math.isfinite(value) else value for value in values]
+def decode(kind: type[T], values: dict[str, Any]) -> T:
+    """The inverse of `encode`, for values whose tables `with_tables` has restored."""
+    return _converter(True).structure(values, kind)
 
 
-def _dtypes(table: Any) -> dict[str, str]:
-    kinds = {"i": "int64", "u": "int64", "f": "float64", "b": "bool"}
-    return {name: kinds.get(dtype.kind, "text") for name, dtype in table.dtypes.items()}
-
-
-def decode(kind: Any, value: Any) -> Any:
-    """The inverse of `encode`, given the type that was encoded."""
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if value is None:
-        return None
-    if origin in (typing.Union, types.UnionType):
-        return decode(arguments[0], value)
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        import pandas as pd
-
-        hints, dtypes = typing.get_type_hints(kind, localns={"pd": pd}), value.get("dtypes", {})
-        names = [field.name for field in dataclasses.fields(kind) if field.name in value]
-        return kind(**{n: _table(value[n], dtypes[n]) if n in dtypes else decode(hints[n], value[n]) for n in names})
-    if origin is dict:
-        return {key: decode(arguments[1], item) for key, item in value.items()}
-    if origin is list:
-        return [decode(arguments[0], item) for item in value]
-    if origin is tuple:
-        return tuple(value)
-    return np.array(value) if np.ndarray in (kind, origin) else value
-
-
-def _table(rows: list[dict[str, Any]], dtypes: dict[str, str]) -> Any:
+def with_tables(values: dict[str, Any]) -> dict[str, Any]:
+    """An `object_hook` for `json.loads`."""
     import pandas as pd
 
-    table = pd.DataFrame(rows, columns=list(dtypes))
-    return table.astype({name: kind for name, kind in dtypes.items() if kind in ("int64", "float64", "bool")})
+    if isinstance(values.get("dtypes"), dict):
+        for name, dtypes in values.pop("dtypes").items():
+            typed = {column: kind for column, kind in dtypes.items() if kind in _COLUMN_TYPES.values()}
+            values[name] = pd.DataFrame(values[name], columns=list(dtypes)).astype(typed)
+    return values
+
+
+@cache
+def _converter(bulk: bool) -> cattrs.Converter:
+    import cattrs
+    import pandas as pd
+    from cattrs.gen import make_dict_unstructure_fn, override
+
+    converter = cattrs.Converter(detailed_validation=False, unstruct_collection_overrides={tuple: list})
+
+    def dataclass_encoder(kind: Any) -> Callable[[Any], dict[str, Any]]:
+        omitted: dict[str, Any] = {
+            field.name: override(omit=True)
+            for field in dataclasses.fields(kind)
+            if field.metadata.get("bulk") and not bulk
+        }
+        encode_fields = make_dict_unstructure_fn(kind, converter, **omitted)
+
+        def encode_with_types(value: Any) -> dict[str, Any]:
+            values = encode_fields(value)
+            tables = {name: getattr(value, name) for name in values if isinstance(getattr(value, name), pd.DataFrame)}
+            if tables:
+                values["dtypes"] = {name: _column_types(table) for name, table in tables.items()}
+            return values
+
+        return encode_with_types
+
+    converter.register_unstructure_hook_factory(dataclasses.is_dataclass, dataclass_encoder)
+    converter.register_unstructure_hook(pd.DataFrame, _rows)
+    converter.register_unstructure_hook_func(_is_array, np.ndarray.tolist)
+    for scalar in (int, float, np.generic):
+        converter.register_unstructure_hook(scalar, _plain)
+    converter.register_structure_hook_func(_is_array, lambda values, _: np.array(values))
+    converter.register_structure_hook(float, lambda value, _: math.nan if value is None else float(value))
+    return converter
+
+
+def _is_array(kind: Any) -> bool:
+    return np.ndarray in (kind, get_origin(kind))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NumPy scalars, NaN or infinity."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _rows(table: Frame) -> list[dict[str, Any]]:
+    names = list(table.columns)
+    columns = [list(map(_plain, table[name].tolist())) for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _column_types(table: Frame) -> dict[str, str]:
+    return {str(name): _COLUMN_TYPES.get(dtype.kind, "text") for name, dtype in table.dtypes.items()}
