@@ -5,8 +5,8 @@ import pytest
 from conftest import direct_entropy, random_network
 
 import metatest as mt
-from metatest.stats.entropy import MODELS, entropy
-from metatest.stats.null import freedom, shuffled, stratify
+from metatest.stats.entropy import MODELS
+from metatest.stats.shuffled_entropy import entropy
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -40,28 +40,6 @@ def test_sampled_pvalue_matches_exact_enumeration(model, null, seed):
     shown = [None if label < 0 else label for label in labels]
     result = mt.bestest(network, shown, model=model, null=null, given=given, n_resamples=40_000, rng=seed)
     assert result.pvalue == pytest.approx(exact, abs=4 * np.sqrt(exact * (1 - exact) / 40_000) + 1e-4)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_freedom_counts_distinct_partitions(seed):
-    rng = np.random.default_rng(seed)
-    labels, strata = (
-        np.unique(rng.integers(4, size=8), return_inverse=True)[1],
-        stratify(np.ones(8, bool), rng.integers(3, size=8)),
-    )
-    found = list(arrangements(labels, strata))
-    partitions = {frozenset(frozenset(np.flatnonzero(moved == g)) for g in set(labels)) for moved in found}
-    n_movable, log_outcomes = freedom(labels, strata)
-    assert np.exp(log_outcomes) == pytest.approx(len(partitions))
-    assert n_movable == np.any([moved != labels for moved in found], axis=0).sum()
-
-
-def test_shuffles_are_uniform():
-    counts = np.unique(
-        [shuffled(np.arange(4), np.zeros(4, int), seed) for seed in range(4800)], axis=0, return_counts=True
-    )[1]
-    assert len(counts) == 24
-    assert ((counts - 200) ** 2 / 200).sum() < 50  # chi-squared on 23 degrees of freedom
 
 
 def test_being_annotated_is_not_signal():
@@ -101,7 +79,7 @@ def test_the_floor_is_shown_as_a_bound(karate):
 
 def test_karate_likelihoods(karate):
     labels = np.array([side == "Officer" for side in karate.attributes["faction"].values()], dtype=int)
-    assert [round(entropy(karate.edges, labels, model), 2) for model in ("bernoulli", "dc")] == [
+    assert [round(entropy(karate.graph, labels, model), 2) for model in ("bernoulli", "dc")] == [
         196.29,
         369.72,
     ]

@@ -15,6 +15,7 @@ from metatest.io.networks.objects import as_network
 from metatest.model.options import takes
 from metatest.report import bestest as bestest_report
 from metatest.runtime.seeds import resolve_seed
+from metatest.stats.entropy import check_model
 from metatest.stats.null import Null
 from metatest.stats.shuffle_test import shuffle_test
 
@@ -22,6 +23,9 @@ from metatest.stats.shuffle_test import shuffle_test
 @takes(BestestOptions)
 def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> BestestResult:
     """Test whether the labels fit the edges better than shuffled labels do.
+
+    The test uses the network's direction, weights and sides. It sees every term of an annotation whose terms overlap,
+    and takes numbers as ranges.
 
     Parameters
     ----------
@@ -33,7 +37,7 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
     Returns
     -------
     BestestResult
-        The `statistic`, its `pvalue` and `z`, and the `null_distribution`.
+        The `pvalue`, and the `statistic` with its `z` and `null_distribution`.
 
     Examples
     --------
@@ -42,21 +46,40 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
     0.0001
     """
     seed, network, id_maps = resolve_seed(options.rng), as_network(network), as_id_maps(options.id_map)
-    data = LabelledNetwork.of(network, joined_for_a_test(network, annotation, id_maps), options.unlabelled)
-    data.require_groups()
+    check_model(options.model, network.graph)
+    membership = joined_for_a_test(network, annotation, id_maps)
+    data = LabelledNetwork.of(network, membership, options.unlabelled)
+    if not membership.overlapping:
+        data.require_groups()
     graph, keys, given = data.network.graph, [], None
     if options.given is not None:
         given = joined(network, options.given, id_maps)
         data = data.within(given)
         keys.append(given.labels.codes[data.kept])
     null = (Null.matched if options.null == "degree" else Null.free)(graph, data.labels.labelled, *keys)
-    codes = data.labels.codes
-    test = shuffle_test(graph.edges, codes, null.strata, options.model, options.n_resamples, seed, options.n_jobs)
-    n_movable, log_outcomes = null.freedom(codes)
+    test = shuffle_test(
+        graph,
+        data.labels.codes,
+        null,
+        members=data.analysed.matrix,
+        model=options.model,
+        n_resamples=options.n_resamples,
+        seed=seed,
+        n_jobs=options.n_jobs,
+    )
     return BestestResult(
-        **vars(test),
-        n_movable=n_movable,
-        testable=enough_outcomes(log_outcomes, options.alpha),
+        statistic=test.statistic,
+        pvalue=test.pvalue,
+        z=test.z,
+        null_distribution=test.null_distribution,
+        concentration=test.concentration,
+        concentration_z=test.concentration_z,
+        concentration_null=test.concentration_null,
+        n_terms=test.n_terms,
+        n_movable=test.n_movable,
+        testable=test.testable(options.alpha),
+        overlapping=membership.overlapping,
+        numeric=membership.values is not None,
         n_labelled=data.n_labelled,
         n_groups=len(data.labels.terms),
         coverage=data.n_labelled / network.n_nodes,
@@ -72,7 +95,26 @@ def enough_outcomes(log_outcomes: float, alpha: float) -> bool:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BestestResult(Result):
-    """`statistic` is the entropy H, lower for a better fit, so `z` is negative for labels that beat chance."""
+    """The outcome of `bestest`.
+
+    Attributes
+    ----------
+    pvalue : float
+        One exact p-value, from the entropy alone or from the entropy and the concentration together.
+    statistic, z, null_distribution
+        The entropy H under one label a node, its z-score, and its value for each shuffle. It is lower for a better
+        fit, so `z` is negative for labels that beat chance. `z` is None if no shuffle changed H.
+    concentration, concentration_z, concentration_null
+        The same for C, which sees all `n_terms` terms and is higher for a better fit; or None if it took no part.
+    n_movable : int
+        The nodes whose label or terms a shuffle can change.
+    testable : bool
+        Whether any outcome could have reached `alpha`.
+    n_labelled, n_groups, coverage
+        The nodes with a label, the number of labels, and those nodes' share of the network.
+    overlapping, numeric : bool
+        Whether any node has several terms, and whether the terms are ranges of numbers.
+    """
 
     verb = "bestest"
     view = bestest_report.VIEW
@@ -86,3 +128,9 @@ class BestestResult(Result):
     n_labelled: int
     n_groups: int
     coverage: float
+    concentration: float | None = None
+    concentration_z: float | None = None
+    concentration_null: np.ndarray | None = None
+    n_terms: int = 0
+    overlapping: bool = False
+    numeric: bool = False

@@ -27,7 +27,7 @@ from metatest.sbm.lengths import Fits, Hypothesis, LabelFit, Lengths, check_effo
 from metatest.sbm.state import Model
 from metatest.stats.agreement import Contingency
 from metatest.stats.multiple import adjusted
-from metatest.stats.null import freedom, shuffled, stratify
+from metatest.stats.null import Null, freedom, shuffled, stratify
 from metatest.stats.shuffle_test import shuffle_test
 
 
@@ -120,7 +120,9 @@ def _explanation(
     matched = free = None
     if not options["derived"] and len(data.labels.terms) > 1:
         matched, free = (
-            shuffle_test(network.edges, codes, within, "dc", options["n_resamples"], seed, n_jobs)
+            shuffle_test(
+                network.graph, codes, Null(within), n_resamples=options["n_resamples"], seed=seed, n_jobs=n_jobs
+            )
             for within in (strata, stratify(labelled))
         )
     lengths = Lengths(fits.null, own.chance, own.labels, fits.plain.length, own.aware)

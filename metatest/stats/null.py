@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
 
-from metatest.model.arrays import UNLABELLED, Ints, Mask, renumber
+from metatest.model.arrays import Ints, Mask, renumber
 from metatest.model.graph import Graph
 from metatest.runtime.kernels import kernel
+from metatest.stats.cells import matching_keys, split_into_cells
 
 HELD = -1  # the stratum of a node that never moves
+_STEP = np.uint64(0x9E3779B97F4A7C15)  # what each draw adds to the generator's state
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +25,17 @@ class Null:
 
     @classmethod
     def matched(cls, graph: Graph, movable: Mask, *keys: Ints) -> Null:
-        """Among the movable nodes of equal degree that agree on every key."""
-        return cls(stratify(movable, graph.degrees, *keys))
+        """Among the movable nodes of one side that agree on every key, and are equally well connected.
+
+        On a simple graph that is equal degree. Other graphs have too many kinds of degree for an exact match to
+        leave anything to shuffle, so their nodes are paired off with their nearest neighbours in all of them.
+        """
+        if graph.simple:
+            return cls(stratify(movable, graph.degrees, *keys))
+        nodes, first = by_stratum(cls.free(graph, movable, *keys).strata)
+        strata = np.full(graph.n_nodes, HELD)
+        strata[nodes] = split_into_cells(matching_keys(graph)[nodes], np.unique(first))
+        return cls(strata)
 
     @classmethod
     def free(cls, graph: Graph, movable: Mask, *keys: Ints) -> Null:
@@ -31,13 +43,18 @@ class Null:
         return cls(stratify(movable, *keys) if graph.sides is None else stratify(movable, graph.sides, *keys))
 
     def shuffled(self, labels: Ints, seed: int) -> Ints:
+        """One shuffle. Pass positions as the labels to move anything else, such as the rows of a matrix."""
         return shuffled(labels, self.strata, seed)
 
-    def freedom(self, labels: Ints) -> tuple[int, float]:
-        return freedom(labels, self.strata)
+    def freedom(self, labels: Ints, *, nameless: bool = True) -> tuple[int, float]:
+        """How many nodes can change label, and the log of the number of distinct outcomes.
+
+        Between `nameless` labels, an exchange of two whole groups is no new outcome.
+        """
+        return freedom(labels, self.strata, nameless)
 
 
-def stratify(movable: np.ndarray, *keys: Ints) -> Ints:
+def stratify(movable: Mask, *keys: Ints) -> Ints:
     """Number the classes of movable nodes that agree on every key. The other nodes are HELD."""
     combined: Ints = np.zeros(np.count_nonzero(movable), dtype=np.int64)
     for key in keys:
@@ -57,35 +74,37 @@ def by_stratum(strata: Ints) -> tuple[Ints, Ints]:
 
 def shuffled(labels: Ints, strata: Ints, seed: int) -> Ints:
     nodes, first = by_stratum(strata)
-    values = labels[nodes]
-    shuffle_in_place(values, first.astype(np.uint32), np.uint64(seed))
+    order = nodes.astype(np.uint32)
+    successive_shuffles(order, first.astype(np.uint32), 0, 1, np.uint64(seed))
     result = labels.copy()
-    result[nodes] = values
+    result[nodes] = labels[order]
     return result
 
 
-def freedom(labels: Ints, strata: Ints) -> tuple[int, float]:
-    """How many nodes can change label, and the log of the number of distinct partitions that result."""
-    labelled = labels != UNLABELLED
+def freedom(labels: Ints, strata: Ints, nameless: bool = True) -> tuple[int, float]:
+    moving = strata != HELD
+    if not moving.any():
+        return 0, 0.0
     n_strata = int(strata.max()) + 1
-    cells, counts = np.unique(labels[labelled].astype(np.int64) * n_strata + strata[labelled], return_counts=True)
+    cells, counts = np.unique(labels[moving].astype(np.int64) * n_strata + strata[moving], return_counts=True)
     groups, cell_strata = np.divmod(cells, n_strata)
-    sizes = np.bincount(strata[labelled])
+    sizes = np.bincount(strata[moving])
     movable = sizes[np.bincount(cell_strata) > 1].sum()
-    # Groups with equal counts in every stratum can trade names without changing the partition.
-    profile = np.column_stack([cell_strata, counts]).tobytes()
-    bounds = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), len(groups)) * (len(profile) // len(groups))
-    twins: dict[bytes, int] = {}
-    for start, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
-        twins[profile[start:stop]] = twins.get(profile[start:stop], 0) + 1
-    arrangements = gammaln(sizes + 1).sum() - gammaln(counts + 1).sum()
-    return int(movable), float(arrangements - gammaln(np.array(list(twins.values())) + 1).sum())
+    log_outcomes = gammaln(sizes + 1).sum() - gammaln(counts + 1).sum()
+    if nameless:
+        # Groups with equal counts in every stratum can trade names, unless they have members that stay behind.
+        whole = ~np.isin(groups, labels[~moving])
+        profiles = np.column_stack([cell_strata, counts])[whole]
+        starts = np.unique(groups[whole], return_index=True)[1]
+        twins = Counter(profile.tobytes() for profile in np.split(profiles, starts[1:]))
+        log_outcomes -= gammaln(np.array(list(twins.values())) + 1).sum()
+    return int(movable), float(log_outcomes)
 
 
 @kernel
 def draw_below(state: np.uint64, bound: np.uint64) -> tuple[np.uint64, np.uint64]:
     """One step of SplitMix64: the next state, and a uniform integer below `bound`."""
-    state += np.uint64(0x9E3779B97F4A7C15)
+    state += _STEP
     mixed = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     # 40 random bits, which leaves 24 for the bound: strata of up to 16 million nodes.
@@ -93,10 +112,22 @@ def draw_below(state: np.uint64, bound: np.uint64) -> tuple[np.uint64, np.uint64
 
 
 @kernel
-def shuffle_in_place(values: Ints, first: Ints, state: np.uint64) -> np.uint64:
-    """Fisher-Yates within each stratum. Returns the generator's new state."""
-    for position in range(len(values)):
-        here, start = np.uint64(position), np.uint64(first[position])
-        state, offset = draw_below(state, here - start + np.uint64(1))
-        values[here], values[start + offset] = values[start + offset], values[here]
-    return state
+def successive_shuffles(values: Ints, first: Ints, n_done: int, n_shuffles: int, seed: np.uint64) -> Ints:
+    """Shuffle `values` in place, by Fisher-Yates within each stratum, and return a row for each shuffle.
+
+    A later call carries on the same stream if it says how many shuffles are done.
+    """
+    n_values = len(values)
+    rows, partners = np.empty((n_shuffles, n_values), dtype=np.uint32), np.empty(n_values, dtype=np.uint32)
+    for shuffle in range(n_shuffles):
+        # The state is a counter, so the draws do not wait for each other, and vectorise.
+        state = seed + np.uint64((n_done + shuffle) * n_values) * _STEP
+        for position in range(n_values):
+            state, offset = draw_below(state, np.uint64(position + 1 - first[position]))
+            partners[position] = first[position] + offset
+        for position in range(n_values):
+            partner = partners[position]
+            values[position], values[partner] = values[partner], values[position]
+        for position in range(n_values):
+            rows[shuffle, position] = values[position]
+    return rows

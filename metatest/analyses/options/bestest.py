@@ -9,9 +9,13 @@ from metatest.model.options import Option
 
 @dataclass(frozen=True, kw_only=True)
 class BestestOptions(JoinOptions):
-    model: Annotated[Literal["dc", "poisson", "bernoulli"], Option("The block model whose fit is compared.")] = "dc"
+    model: Annotated[
+        Literal["dc", "poisson", "bernoulli"],
+        Option("The block model whose fit is compared. bernoulli cannot take weights."),
+    ] = "dc"
     null: Annotated[
-        Literal["degree", "free"], Option("Shuffle among labelled nodes of equal degree, or freely among all of them.")
+        Literal["degree", "free"],
+        Option("Shuffle among labelled nodes matched on degree, and on strength if there are weights; or freely."),
     ] = "degree"
     n_resamples: Resamples = 9999
     given: Given = None
