@@ -13,7 +13,7 @@ _DECIMALS = 9  # strengths that differ only by the order of their sums must tie
 
 def matching_keys(graph: Graph) -> Floats:
     """A row for each node: the log of one plus each kind of degree and strength, in units of the mean weight."""
-    keys = []
+    keys: list[Ints] = []
     for weights in [None] if graph.weights is None else [None, graph.weights / graph.weights.mean()]:
         sent, received = (np.bincount(ends, weights, graph.n_nodes) for ends in graph.edges.T)
         keys += [sent, received] if graph.directed else [sent + received]

@@ -14,12 +14,11 @@ linear in nodes and edges.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
-from metatest.model.arrays import Floats, Ints
+from metatest.model.arrays import Floats
 from metatest.model.errors import InputError, check_choice
 from metatest.model.graph import Graph
 from metatest.runtime.kernels import kernel
@@ -57,7 +56,15 @@ def x_log_x(x: float) -> float:
     series = 0.0
     for coefficient in _ATANH_SERIES:
         series = series * (s * s) + coefficient
-    return x * (exponent * math.log(2) + s * series)  # type: ignore[no-any-return]
+    return x * (exponent * math.log(2) + s * series)
+
+
+@kernel
+def sum_x_log_x(values: Floats) -> float:
+    total = 0.0
+    for position in range(len(values)):
+        total += x_log_x(values[position])
+    return total
 
 
 @kernel
@@ -81,31 +88,3 @@ def group_term(model: int, total: float, size: float, table: Floats) -> float:
     if model == BERNOULLI or total == 0:
         return 0.0
     return _f(total, table) if model == DC else total * math.log(size)
-
-
-class Groups(NamedTuple):
-    """What no shuffle changes. The last group is the unlabelled one.
-
-    `senders` and `receivers` count each group's members that may start, and end, an arc: all of them, but for a
-    graph with two sides. `inner_pairs` is P_rr, and `table` holds x ln x for every possible count.
-    """
-
-    model: int
-    directed: bool
-    senders: Floats
-    receivers: Floats
-    inner_pairs: Floats
-    table: Floats
-
-
-@kernel
-def row_term(groups: Groups, r: int, columns: Ints, arcs: Floats) -> float:
-    """What the `arcs` from group r to the other groups in `columns` add to H."""
-    value, table = 0.0, groups.table
-    if groups.model == BERNOULLI:
-        for cell in range(len(arcs)):
-            value += pair_term(BERNOULLI, arcs[cell], groups.senders[r] * groups.receivers[columns[cell]], table)
-    else:
-        for cell in range(len(arcs)):
-            value -= _f(arcs[cell], table)
-    return value

@@ -15,10 +15,11 @@ from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.stats.concentration import Concentration, edge_blocks, row_kinds, shared_terms
 from metatest.stats.null import HELD, Null, by_stratum, successive_shuffles
-from metatest.stats.shuffled_entropy import LANES, ShuffledEntropy
+from metatest.stats.shuffled_entropy import ShuffledEntropy
+from metatest.stats.tallies import LANES
 
 _BATCH_WORK = 10_000_000  # a few milliseconds of H, so that the threads finish together
-_CHUNK_ENTRIES = 2**17  # labels that are shuffled before any is scored: they stay in the processor's cache
+_CHUNK_ENTRIES = 2**18  # labels that are shuffled before any is scored: they stay in the processor's cache
 _CONCENTRATION_TOLERANCE = 1e-11  # relative; C is a sum of positive terms, so rounding moves it by far less
 _SURE = 0.01  # the risk of calling a test impossible because its shuffles happened to tie
 
@@ -102,9 +103,9 @@ def shuffle_test(
         pvalue=n_as_good / (1 + n_resamples),
         z=entropy.z,
         null_distribution=entropy.shuffled,
-        concentration=concentration and concentration.observed,
-        concentration_z=concentration and concentration.z,
-        concentration_null=concentration and concentration.shuffled,
+        concentration=concentration.observed if concentration else None,
+        concentration_z=concentration.z if concentration else None,
+        concentration_null=concentration.shuffled if concentration else None,
         n_terms=0 if terms is None else terms.shape[1],
         n_movable=n_movable,
         log_outcomes=log_outcomes,

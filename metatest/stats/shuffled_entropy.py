@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metatest.model.arrays import UNLABELLED, Floats, Ints, with_unlabelled_group
 from metatest.model.graph import Graph
 from metatest.runtime.kernels import kernel
-from metatest.stats.counting import Rows, count_arcs
-from metatest.stats.entropy import MODELS, Groups, check_model, group_term, pair_term, row_term, x_log_x_table
+from metatest.stats.counting import Rows, count_arcs, empty_tables, is_weighted, weight_at
+from metatest.stats.entropy import MODELS, check_model, group_term, pair_term, sum_x_log_x, x_log_x_table
 
-LANES = 8  # shuffles counted in one pass over the edges: one table's address in each spare register
-_MOST_GROUPS_IN_LANES = 100  # with more, the lanes' tables outgrow the processor's cache
-_MOST_CELLS = 2**20  # of one table, for the same reason
+_MOST_CELLS = 2**20  # of a whole table, beyond which it outgrows the processor's cache
 _CELLS_PER_EDGE = 6  # reading this many empty cells costs about what the sparse method adds to an edge
+
+
+class Groups(NamedTuple):
+    """What no shuffle changes. The last group is the unlabelled one.
+
+    `senders` and `receivers` count each group's members that may start, and end, an arc: all of them, but for a
+    graph with two sides. `inner_pairs` is P_rr, and `table` holds x ln x for every possible count.
+    """
+
+    model: int
+    directed: bool
+    senders: Floats
+    receivers: Floats
+    inner_pairs: Floats
+    table: Floats
 
 
 class Border(NamedTuple):
@@ -48,7 +61,7 @@ class ShuffledEntropy:
         position[nodes] = np.arange(len(nodes))
         ends = position[graph.edges]
         inner = (ends[:, 0] >= 0) & (ends[:, 1] >= 0)
-        weights = np.ones(graph.n_edges, dtype=np.uint32) if graph.weights is None else graph.weights.astype(float)
+        weights: Any = np.ones(graph.n_edges, np.uint32) if graph.weights is None else graph.weights.astype(float)
         dense = len(groups.senders) ** 2 <= min(_CELLS_PER_EDGE * int(inner.sum()) + 1000, _MOST_CELLS)
         if dense:
             rows = Rows.once_each(ends[inner], weights[inner], len(nodes), graph.directed)
@@ -62,10 +75,8 @@ class ShuffledEntropy:
 
     def of(self, labellings: Ints) -> Floats:
         """H for each row of uint32 labels on the nodes."""
-        if not self.dense:
-            return np.asarray(_by_rows(self.groups, self.rows, self.border, labellings))
-        n_lanes = LANES if len(self.groups.senders) <= _MOST_GROUPS_IN_LANES else 1
-        return np.asarray(_by_tables(self.groups, self.rows, self.border, labellings, tuple(range(n_lanes))))
+        method = _by_tables if self.dense else _by_rows
+        return np.asarray(method(self.groups, self.rows, self.border, labellings))
 
 
 def entropy(graph: Graph, labels: Ints, model: str) -> float:
@@ -101,69 +112,86 @@ def _border(ends: Ints, weights: Floats, n_nodes: int, directed: bool) -> Border
 
 
 @kernel
-def _by_tables(groups: Groups, rows: Rows, border: Border, labellings: Ints, lanes: tuple[int, ...]) -> Floats:
-    """For few groups: count each edge once into a whole table, for several shuffles at a time."""
-    n_groups = len(groups.senders)
-    tables = np.empty((len(lanes), n_groups, n_groups), dtype=rows.weights.dtype)
-    sums = np.empty((5, n_groups), dtype=rows.weights.dtype)
+def _by_tables(groups: Groups, rows: Rows, border: Border, labellings: Ints) -> Floats:
+    """For few groups: count each edge once into a whole table, for several shuffles at a time.
+
+    Counts look up their logarithms at once. Weights are put by in `cells`, whose logarithms are then taken in vectors.
+    """
+    model, directed, senders, receivers, _, x_log_x = groups
+    n_groups, weighted = len(senders) - 1, is_weighted(rows.weights)
+    tables, sums = empty_tables(rows, n_groups), np.zeros((5, n_groups + 1), dtype=rows.weights.dtype)
     inside, sent, received = sums[0], sums[1], sums[2]
-    columns, values = np.arange(n_groups).astype(np.uint32), np.empty(len(labellings))
+    cells, values = np.empty(n_groups**2 if weighted else 0), np.empty(len(labellings))
     for shuffle in range(len(labellings)):
-        if shuffle % len(lanes) == 0:
-            count_arcs(rows, labellings[shuffle : shuffle + len(lanes)], lanes, tables)
-        table, value = tables[shuffle % len(lanes)], 0.0
-        sums[:] = 0
+        if shuffle % len(tables) == 0:
+            count_arcs(rows, labellings[shuffle : shuffle + len(tables)], tables)
+        table, value, n_cells = tables[shuffle % len(tables)], 0.0, np.uint64(0)
         for r in range(n_groups):
-            row = table[r]
-            inside[r], row[r] = row[r], 0
-            if not groups.directed:
-                row = row[:r]
-                for s in range(r):
-                    row[s] += table[s, r]
-            sent[r] = row.sum()
-            for s in range(len(row)):
-                received[s] += row[s]
-            value += row_term(groups, r, columns, row)
-        values[shuffle] = value + _margins(groups, border, labellings[shuffle], sums)
+            inside[r], table[r, r] = table[r, r], 0
+            for s in range(n_groups if directed else r):
+                arcs = table[r, s] if directed else table[r, s] + table[s, r]
+                if weighted:
+                    cells[n_cells] = arcs
+                    n_cells += np.uint64(1)
+                else:
+                    value += pair_term(model, arcs, senders[r] * receivers[s], x_log_x)
+        _drain(table, sent, received)
+        values[shuffle] = value - sum_x_log_x(cells[:n_cells]) + _margins(groups, border, labellings[shuffle], sums)
     return values
+
+
+@kernel
+def _drain(table: Floats, sent: Floats, received: Floats) -> None:
+    """Move a table's counts into the sums of its rows and columns."""
+    for r in range(len(table)):
+        total = 0
+        for s in range(len(table)):
+            total += table[r, s]
+            received[s] += table[r, s]
+            table[r, s] = 0
+        sent[r] = total
 
 
 @kernel
 def _by_rows(groups: Groups, rows: Rows, border: Border, labellings: Ints) -> Floats:
     """For many groups: count one row of the table at a time, and visit only the cells that it touched."""
-    n_groups, indptr, neighbours, weights = len(groups.senders), rows.indptr, rows.neighbours, rows.weights
-    row, cells = np.zeros(n_groups, dtype=weights.dtype), np.empty(n_groups, dtype=weights.dtype)
-    sums = np.empty((5, n_groups), dtype=weights.dtype)
+    _, indptr, neighbours, weights = rows
+    model, directed, senders, receivers, _, x_log_x = groups
+    n_groups, weighted = len(senders) - 1, is_weighted(weights)
+    row, sums = np.zeros(n_groups, dtype=weights.dtype), np.zeros((5, n_groups + 1), dtype=weights.dtype)
     inside, sent, received = sums[0], sums[1], sums[2]
-    touched, values = np.empty(n_groups + 1, dtype=np.uint32), np.empty(len(labellings))
+    cells, values = np.empty(len(neighbours) + 1 if weighted else 0), np.empty(len(labellings))
     head, following = np.empty(n_groups, dtype=np.int32), np.empty(labellings.shape[1], dtype=np.int32)
-    # An undirected edge is met from both of its ends.
-    share = 1.0 if groups.directed else 0.5
+    touched = np.empty(n_groups + 1, dtype=np.uint32)
     for shuffle in range(len(labellings)):
-        labels, value = labellings[shuffle], 0.0
-        head[:], sums[:] = -1, 0
+        labels, value, n_cells = labellings[shuffle], 0.0, np.uint64(0)
+        head[:] = -1
         for node in range(len(labels)):
             following[node], head[labels[node]] = head[labels[node]], node
         for r in range(n_groups):
-            n_touched, node = np.uint64(0), head[r]
+            n_touched, node, total = np.uint64(0), head[r], 0
             while node >= 0:
                 for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
                     s = labels[neighbours[link]]
                     touched[n_touched] = s
                     n_touched += np.uint64(row[s] == 0)
-                    row[s] += weights[link]
+                    row[s] += weight_at(weights, link)
                 node = following[node]
-            inside[r], row[r] = row[r] * share, 0
-            total = 0
-            for cell in range(n_touched):
-                s = touched[cell]
-                cells[cell], row[s] = row[s], 0
-                total += cells[cell]
-                if groups.directed:
-                    received[s] += cells[cell]
+            # An undirected edge is met from both of its ends.
+            inside[r], row[r] = row[r] if directed else row[r] / 2, 0
+            for s in touched[:n_touched]:
+                arcs, row[s] = row[s], 0
+                total += arcs
+                if directed:
+                    received[s] += arcs
+                if weighted:
+                    cells[n_cells] = arcs
+                    n_cells += np.uint64(directed | (s < r))
+                else:
+                    value += pair_term(model, arcs, senders[r] * receivers[s], x_log_x)
             sent[r] = total
-            value += row_term(groups, r, touched, cells[:n_touched])
-        values[shuffle] = value * share + _margins(groups, border, labels, sums)
+        value = (value if directed else value / 2) - sum_x_log_x(cells[:n_cells])
+        values[shuffle] = value + _margins(groups, border, labels, sums)
     return values
 
 
@@ -172,7 +200,7 @@ def _margins(groups: Groups, border: Border, labels: Ints, sums: Floats) -> floa
     """The rest of H: the table's diagonal, its totals, and the unlabelled nodes.
 
     `sums` holds each group's edges inside it, to other groups and from them, and then two rows of zeros. How an
-    undirected graph divides a group's edges between "to" and "from" does not matter.
+    undirected graph divides a group's edges between "to" and "from" does not matter. All are left at zero.
     """
     model, table, last = groups.model, groups.table, len(groups.senders) - 1
     inside, sent, received, to_last, from_last = sums[0], sums[1], sums[2], sums[3], sums[4]
@@ -196,4 +224,5 @@ def _margins(groups: Groups, border: Border, labels: Ints, sums: Floats) -> floa
         else:
             value += pair_term(model, 2 * inside[r], groups.inner_pairs[r], table) / 2
             value += group_term(model, out_total + in_total, groups.senders[r], table)
+    sums[:] = 0
     return value

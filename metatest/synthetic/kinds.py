@@ -144,7 +144,8 @@ def correlation_modules(
     check_count("n_samples", n_samples, 3, MAX_EDGES // n_nodes)
     generator, groups = np.random.default_rng(resolve_seed(rng)), equal_groups(n_nodes, n_groups)
     shared, private = generator.normal(size=(n_groups, n_samples)), generator.normal(size=(n_nodes, n_samples))
-    matrix = np.corrcoef(math.sqrt(correlation) * shared[groups] + math.sqrt(1 - correlation) * private)
+    samples = math.sqrt(correlation) * shared[groups] + math.sqrt(1 - correlation) * private
+    matrix = np.asarray(np.corrcoef(samples))
     pairs = np.triu_indices(n_nodes, 1)
     return Planted.of("correlation modules", np.column_stack(pairs), groups, weights=np.abs(matrix[pairs]))
 
