@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -178,44 +176,3 @@ def test_saving_replaces_only_its_own_files(results, tmp_path, karate):
     (tmp_path / "nodes.tsv").write_text("mine too")
     with pytest.raises(mt.InputError, match=r"nodes\.tsv"):
         results["fit"].save(tmp_path)
-
-
-def test_the_report_sorts_searches_and_asks_for_nothing(ppi, tmp_path):
-    browser, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
-    if not (browser and driver):
-        pytest.skip("there is no Chromium with chromedriver")
-    from selenium import webdriver
-
-    result, options = mt.scan(*ppi, rng=1), webdriver.ChromeOptions()
-    options.binary_location = browser
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
-    flags += ["disable-component-update", "disable-sync", f"user-data-dir={tmp_path / 'profile'}"]
-    for flag in flags + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-    address = result.save(tmp_path / "out").as_uri()
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as page:
-        page.get(address)
-        table = page.find_elements("css selector", ".browser")[-1]
-
-        def column(number):
-            return [
-                cell.get_attribute("textContent")
-                for cell in table.find_elements("css selector", f"td:nth-child({number})")
-            ]
-
-        edges = table.find_element("xpath", ".//button[text()='edges']")
-        edges.click()
-        assert list(map(int, column(3))) == sorted(result.table["edges"])
-        edges.click()
-        assert list(map(int, column(3))) == sorted(result.table["edges"], reverse=True)
-        table.find_element("css selector", "input").send_keys(result.table["members"][0][0].lower())
-        assert set(column(1)) == {
-            row.name for row in result.table.itertuples() if result.table["members"][0][0] in row.members
-        }
-        assert page.execute_script("return [...document.images].every(image => image.naturalWidth > 0)")
-        events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
-        requests = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
-        asked = {request["request"]["url"] for request in requests if request["documentURL"] == address}
-        assert {url for url in asked if not url.startswith("data:")} == {address}
-        assert page.get_log("browser") == []

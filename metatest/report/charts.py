@@ -16,59 +16,75 @@ from metatest.report.style import (
     ORANGE,
     PALETTE,
     RED,
+    SMALL,
     label,
     legend_below,
     open_frame,
     say,
     thousands,
 )
-from metatest.report.summary import Chart
+from metatest.report.summary import FIGURE_WIDTH, Chart
 from metatest.report.text import number, score, share
 
 _MOST_BARS = 20
+_NAME_WIDTH = 66  # characters of small text across a figure
+_BAR_INCHES, _LINE_INCHES = 0.19, 0.16
 
 
-def _bars(
-    ax: Any,
-    names: Sequence[str],
-    values: Any,
-    colours: Any,
-    notes: Sequence[str],
-    errors: Any = None,
-    width: int = 44,
-) -> None:
-    rows = np.arange(len(names))
-    ax.barh(rows, values, color=colours, xerr=errors, height=0.7, ecolor=DARK)
-    ax.set_yticks(rows, [label(name, width) for name in names], fontsize=9)
-    ends = np.maximum(np.asarray(values, dtype=float) + (0 if errors is None else np.asarray(errors)), 0)
-    for row, end, note in zip(rows, ends, notes, strict=True):
-        ax.annotate(note, (end, row), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8.5)
-    low = min(0.0, *values)
-    span = max(ends.max() - low, 1e-9) if np.any(values) else 1
-    ax.set_xlim(low - 0.02 * span * (low < 0), low + span * (1.04 + 0.02 * max(map(len, notes))))
-    ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.axvline(0, color=DARK, linewidth=0.8)
+def bars(
+    ax: Any, names: Sequence[str], values: Any, colours: Any, notes: Sequence[str], intervals: Any = None
+) -> Floats:
+    """Horizontal bars, each under its name and followed by its note. `intervals` has a low and a high for each.
+
+    With the names above the bars, a narrow figure has room for both. `bars_size` gives the figure's size.
+    Returns each bar's place on the vertical axis.
+    """
+    values = np.asarray(values, dtype=float)
+    lines = [label(name, _NAME_WIDTH, 2) for name in names]
+    rows = np.cumsum([_BAR_INCHES + _LINE_INCHES * (text.count("\n") + 1) for text in lines])
+    ax.barh(rows, values, color=colours, height=0.7 * _BAR_INCHES)
+    low, ends = min(0.0, *values), np.maximum(values, 0)
+    if intervals is not None:
+        lows, highs = np.asarray(intervals, dtype=float).T
+        ax.hlines(rows, lows, highs, color=DARK, linewidth=1.2)
+        ends = np.fmax(ends, highs)
+    for row, end, text, note in zip(rows, ends, lines, notes, strict=True):
+        place = {"xycoords": ("axes fraction", "data"), "xytext": (2, 5), "textcoords": "offset points"}
+        ax.annotate(text, (0, row), va="bottom", fontsize=SMALL, in_layout=False, **place)
+        place = {"xytext": (4, -0.5), "textcoords": "offset points"}
+        ax.annotate(note, (end, row), va="center", fontsize=SMALL, color=DARK, in_layout=False, **place)
+    # Each note needs its share of the width to the right of its bar.
+    room = np.array([max(1 - (len(note) + 2) / _NAME_WIDTH, 0.3) for note in notes])
+    ax.set_xlim(low, low + (((ends - low) / room).max() or 1))
+    ax.set_ylim(rows[-1] + _BAR_INCHES, _BAR_INCHES / 2)
+    ax.set_yticks([])
     ax.locator_params(axis="x", nbins=5)
     thousands(ax.xaxis)
-    open_frame(ax)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    return rows
 
 
-def _key(ax: Any, entries: Mapping[str, str]) -> None:
+def bars_size(names: Sequence[str], with_key: bool = False) -> tuple[float, float]:
+    n_lines = sum(label(name, _NAME_WIDTH, 2).count("\n") + 1 for name in names)
+    margins = 1.0 if with_key else 0.65
+    return FIGURE_WIDTH, margins + max(_BAR_INCHES * len(names) + _LINE_INCHES * n_lines, 0.5)
+
+
+def key(ax: Any, entries: Mapping[str, str]) -> None:
+    """A legend of colours, by their meaning."""
     from matplotlib.patches import Patch
 
     legend_below(ax, [Patch(color=colour, label=text) for text, colour in entries.items()], 2)
 
 
 def lengths(values: Mapping[str, float], highlighted: Sequence[str] = ()) -> Chart:
-    """The first length is the baseline."""
-
     def draw(ax: Any) -> None:
-        saved = next(iter(values.values())) - np.array(list(values.values()))
         colours = [BLUE if name in highlighted else GREY for name in values]
-        _bars(ax, list(values), saved, colours, [f"length {number(value)}" for value in values.values()])
-        ax.set_xlabel("nats saved against one block (more is better)")
+        bars(ax, list(values), list(values.values()), colours, [number(value) for value in values.values()])
+        ax.set_xlabel("nats needed to describe the network (shorter is better)")
 
-    return Chart("How much each model shortens the description of the network.", draw, (7, 1 + 0.42 * len(values)))
+    caption = "The length of the network's description under each model. A better model needs a shorter one."
+    return Chart(caption, draw, bars_size(list(values)))
 
 
 def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
@@ -89,12 +105,12 @@ def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
             xlabel="block-model entropy (nats; lower fits better)",
             ylabel="shuffles",
         )
-        ax.locator_params(axis="x", nbins=6)
+        ax.locator_params(axis="x", nbins=4)
         thousands(ax.xaxis)
-        legend_below(ax)
+        legend_below(ax, columns=2)
         open_frame(ax)
 
-    return Chart("The fit of the real labels, against that of the shuffled ones.", draw, (7, 3.2))
+    return Chart("The fit of the real labels, against that of the shuffled ones.", draw, (FIGURE_WIDTH, 3.0))
 
 
 def top_terms(table: Frame) -> Chart:
@@ -105,12 +121,12 @@ def top_terms(table: Frame) -> Chart:
         if top.empty:
             return say(ax, "No term is significant.")
         notes = [f"{size} nodes, {number(fold)}x" for size, fold in zip(top["size"], top["fold"], strict=True)]
-        _bars(ax, list(top["name"]), top["saving"], np.where(top["module"], BLUE, ORANGE), notes, width=52)
+        bars(ax, list(top["name"]), top["saving"], np.where(top["module"], BLUE, ORANGE), notes)
         ax.set_xlabel("nats saved by the term")
-        return _key(ax, {"a connected module": BLUE, "enriched, but scattered": ORANGE})
+        return key(ax, {"a connected module": BLUE, "enriched, but scattered": ORANGE})
 
     caption = "The best non-redundant terms, with their size and their edges as a multiple of those expected."
-    return Chart(caption, draw, (8.5, 1.5 + 0.26 * max(len(top), 2)))
+    return Chart(caption, draw, bars_size(list(top["name"]), with_key=True))
 
 
 def ranking(table: Frame) -> Chart:
@@ -122,21 +138,21 @@ def ranking(table: Frame) -> Chart:
             f"{verdict}; labels {share(part)}" for verdict, part in zip(top["verdict"], top["coverage"], strict=True)
         ]
         colours = [{"explains": BLUE, "partial": ORANGE}.get(verdict, GREY) for verdict in top["verdict"]]
-        _bars(ax, list(top["annotation"]), top["gain"], colours, notes, top["noise"], width=30)
+        bars(ax, list(top["annotation"]), top["gain"], colours, notes)
         ax.set_xlabel("nats saved against shuffled labels")
 
     caption = (
         "The annotations, best first, with their verdict and the share of nodes labelled. Error bars show search noise."
     )
-    return Chart(caption, draw, (7.5, 1 + 0.36 * max(len(top), 2)))
+    return Chart(caption, draw, bars_size(list(top["annotation"])))
 
 
 def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:
     def draw(ax: Any) -> None:
-        _bars(ax, list(values), list(values.values()), BLUE, [score(value) for value in values.values()])
+        rows = bars(ax, list(values), list(values.values()), BLUE, [score(value) for value in values.values()])
         ax.plot(
             list(chance.values()),
-            range(len(chance)),
+            rows[: len(chance)],
             "D",
             color=ORANGE,
             label="after shuffling",
@@ -148,7 +164,7 @@ def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:
         )
         legend_below(ax)
 
-    return Chart("Each score, beside its value by chance.", draw, (7, 2.9))
+    return Chart("Each score, beside its value by chance.", draw, bars_size(list(values), with_key=True))
 
 
 def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
@@ -195,4 +211,4 @@ def curves(
         legend_below(ax, handles)
         open_frame(ax)
 
-    return Chart(f"Mean {ylabel}. The bands span one standard deviation either way.", draw, (7, 4.2))
+    return Chart(f"Mean {ylabel}. The bands span one standard deviation either way.", draw, (FIGURE_WIDTH, 4.0))

@@ -9,7 +9,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from metatest.report.summary import Summary, numeric_columns, table_cells
+from metatest.model.arrays import Frame
+from metatest.report.summary import Section, Summary
 from metatest.report.text import visible
 
 MOST_REPORT_ROWS = 10_000
@@ -17,6 +18,10 @@ MOST_REPORT_ROWS = 10_000
 
 def _asset(name: str) -> str:
     return (resources.files("metatest.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def rows_of(section: Section, table: Frame) -> list[tuple[str, ...]]:
+    return list(zip(*(section.texts(column) for _, column in table.items()), strict=True))
 
 
 @cache
@@ -31,7 +36,7 @@ def _templates() -> Any:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["visible"] = visible
-    environment.globals.update(table_cells=table_cells, numeric_columns=numeric_columns, most_rows=MOST_REPORT_ROWS)
+    environment.globals.update(rows_of=rows_of, most_rows=MOST_REPORT_ROWS)
     return environment
 
 

@@ -6,20 +6,38 @@ import io
 import warnings
 from typing import Any
 
+import numpy as np
+
 from metatest.model.errors import InputError, check_choice
 from metatest.report.summary import Chart
-from metatest.report.text import shorten, visible
+from metatest.report.text import wrapped
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#000000", "#F0E442")
 BLUE, ORANGE, GREEN, RED = PALETTE[:4]
 GREY, DARK = "#9A9A9A", "#333333"
 MARKERS = "os^DvPX"
+SMALL = 9  # points: no text in a figure is smaller
 
 
-def label(text: object, width: int = 44) -> str:
+def label(text: object, width: int = 44, most_lines: int = 1) -> str:
     """A user's text, short enough to fit and safe from Matplotlib's mathematics."""
-    return shorten(visible(text), width).replace("$", r"\$")
+    return "\n".join(wrapped(text, width, most_lines)).replace("$", r"\$")
+
+
+def annotated_grid(ax: Any, shades: Any, texts: Any) -> Any:
+    """A heat map of shades from 0 to 1, with a text in each cell."""
+    n_rows, n_columns = shades.shape
+    bounds = np.arange(n_columns + 1) - 0.5, np.arange(n_rows + 1) - 0.5
+    mesh = ax.pcolormesh(*bounds, shades, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
+    for (row, column), text in np.ndenumerate(texts):
+        if text:
+            colour = "white" if shades[row, column] > 0.6 else DARK
+            ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=SMALL, in_layout=False)
+    ax.set_ylim(n_rows - 0.5, -0.5)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    return mesh
 
 
 def open_frame(ax: Any) -> None:
@@ -42,7 +60,7 @@ def legend_below(ax: Any, handles: Any = None, columns: int = 3) -> None:
         bbox_transform=below,
         ncols=columns,
         frameon=False,
-        fontsize=9,
+        fontsize=SMALL,
         **options,
     )
 
@@ -90,4 +108,5 @@ def render(chart: Chart, formats: tuple[str, ...] = ("svg", "pdf")) -> dict[str,
             buffer = io.BytesIO()
             figure.savefig(buffer, format=kind, dpi=150, metadata=undated.get(kind))
             files[kind] = buffer.getvalue()
+            figure.set_layout_engine("none")  # laying out takes longer than drawing, and once is enough
     return files

@@ -1,16 +1,16 @@
-"""What a result has to say, apart from how it is shown, and its plain-text form."""
+"""What a result has to say, apart from how it is shown."""
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from metatest.model.arrays import Frame
-from metatest.report.text import cell, shorten, visible
+from metatest.model.arrays import Frame, Series
+from metatest.report.text import cell, probability
 
-WIDTH = 100
+# In inches: one column of a journal's page, and narrow enough that 9-point text stays legible on a phone.
+FIGURE_WIDTH = 5.0
 
 
 class Fact(NamedTuple):
@@ -19,9 +19,15 @@ class Fact(NamedTuple):
     meaning: str = ""
 
 
+class Chart(NamedTuple):
+    caption: str
+    draw: Callable[[Any], None]
+    size: tuple[float, float] = (FIGURE_WIDTH, 3.4)
+
+
 @dataclass(frozen=True)
 class Section:
-    """A terminal shows `rows` rows of the table, and only `brief` columns. The report shows all."""
+    """A terminal shows `rows` rows of the table, and only its `brief` columns. The page shows all."""
 
     heading: str
     text: Sequence[str] = ()
@@ -31,10 +37,32 @@ class Section:
     brief: Sequence[str] = ()
     columns: dict[str, str] = field(default_factory=dict)  # what each means
     report_only: bool = False
+    detail: bool = False  # a terminal shows it only with --details
+    # For a column of p-values, the rows where no shuffle did as well, so that the value is a bound. Aligned by index.
+    bounds: Mapping[str, Series] = field(default_factory=dict)
+    figures: Sequence[str] = ()  # the names of the charts that stand beside it on the page
+    file: str = ""  # the name, among the result's tables, of the one that holds these rows
+    background: str = ""  # for a newcomer, on the page only
+    notice: Sequence[str] = ()  # what a reader must not miss: it is shown straight after the lead
+
+    @property
+    def has_rows(self) -> bool:
+        return self.table is not None and not self.table.empty
 
     def short_table(self) -> Frame:
         assert self.table is not None
         return self.table[list(self.brief or self.table.columns)].head(self.rows)
+
+    def texts(self, column: Series, sign: str = "<=") -> list[str]:
+        """How the cells of one of the table's columns read."""
+        name = str(column.name)
+        if name not in self.bounds:
+            return [cell(value, name) for value in column.tolist()]
+        bounded = self.bounds[name].reindex(column.index, fill_value=False)
+        return [
+            f"{sign}{probability(value)}" if is_bound else probability(value)
+            for value, is_bound in zip(column.tolist(), bounded, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -46,78 +74,16 @@ class Summary:
     sections: Sequence[Section]
     parts: Sequence[Summary] = ()
 
-
-class Chart(NamedTuple):
-    caption: str
-    draw: Callable[[Any], None]
-    size: tuple[float, float] = (7.0, 3.6)
+    @property
+    def notices(self) -> list[str]:
+        return [line for section in self.sections for line in section.notice]
 
 
-def table_cells(table: Frame) -> list[list[tuple[str, Any]]]:
-    """Each row's cells, as their text and their value."""
-    columns = [[(cell(value, name), value) for value in table[name].tolist()] for name in table.columns]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def numeric_columns(table: Frame) -> list[bool]:
-    return [dtype.kind in "iuf" for dtype in table.dtypes]
+def is_numeric(column: Series) -> bool:
+    return column.dtype.kind in "iuf"
 
 
 def as_text(summary: Summary, details: bool = True) -> str:
-    blocks = [_wrap(summary.lead)]
-    for section in summary.sections:
-        if not section.report_only:
-            lines = [
-                visible(section.heading),
-                *_facts(section.facts),
-                *(_wrap(text, "  ") for text in section.text),
-            ]
-            blocks.append("\n".join(lines + _table(section)))
-    if details:
-        blocks += [f"{f' {shorten(visible(part.title), 80)} ':=^{WIDTH}}\n{as_text(part)}" for part in summary.parts]
-    return "\n\n".join(blocks)
+    from metatest.report import terminal  # Rich is slow to import, and most programs never print
 
-
-def _wrap(text: str, first: str = "", later: str | None = None) -> str:
-    later = first if later is None else later
-    return textwrap.fill(
-        visible(text),
-        WIDTH,
-        initial_indent=first,
-        subsequent_indent=later,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
-
-
-def _facts(facts: Sequence[Fact]) -> list[str]:
-    label_width = max((len(visible(fact.label)) for fact in facts), default=0)
-    value_width = max((len(fact.value) for fact in facts), default=0)
-    starts = [f"  {visible(fact.label):<{label_width}}  {fact.value:>{value_width}}  " for fact in facts]
-    return [
-        _wrap(fact.meaning, start, " " * len(start)) or start.rstrip()
-        for fact, start in zip(facts, starts, strict=True)
-    ]
-
-
-def _table(section: Section) -> list[str]:
-    if section.table is None or section.table.empty:
-        return []
-    table = section.short_table()
-    numeric = numeric_columns(table)
-    rows = [
-        [visible(name) for name in table.columns],
-        *([text for text, _ in row] for row in table_cells(table)),
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    while sum(widths) + 2 * len(widths) > WIDTH and max(widths) > 16:
-        widths[widths.index(max(widths))] -= 1
-    lines = []
-    for row in rows:
-        cells = zip(row, widths, numeric, strict=True)
-        lines.append(
-            "".join(f"  {shorten(text, width):{'>' if right else '<'}{width}}" for text, width, right in cells).rstrip()
-        )
-    if len(section.table) > len(table):
-        lines.append(f"  ... and {len(section.table) - len(table):,} more")
-    return lines
+    return terminal.as_text(summary, details)

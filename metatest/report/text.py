@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import re
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 # Controls can drive a terminal, bidirectional marks can reorder a line, and surrogates cannot be written.
@@ -19,11 +21,28 @@ def visible(text: object) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
+def wrapped(text: object, width: int, most_lines: int = 2) -> list[str]:
+    """The lines of a name. Only a name too long for them all loses anything, and then its end.
+
+    >>> wrapped("small nuclear ribonucleoprotein complex", 26)
+    ['small nuclear', 'ribonucleoprotein complex']
+    """
+    lines = textwrap.wrap(visible(text), width, break_on_hyphens=False)
+    if len(lines) > most_lines:
+        lines = [*lines[: most_lines - 1], shorten(" ".join(lines[most_lines - 1 :]), width)]
+    return lines
+
+
 def shorten(text: str, width: int) -> str:
-    """Cut the middle: long GO names share their beginnings, and differ at their ends."""
-    if len(text) > 3 * width:  # a list, or prose
-        return text[: width - 3] + "..."
-    return text if len(text) <= width else f"{text[: width * 3 // 5 - 2]}...{text[-(width - width * 3 // 5 - 1) :]}"
+    """Cut the end, after a whole word if there is one.
+
+    >>> shorten("small nuclear ribonucleoprotein", 20)
+    'small nuclear...'
+    """
+    if len(text) <= width:
+        return text
+    start = text[: width - 2]
+    return f"{start.rpartition(' ')[0] or start[:-1]}..."
 
 
 def number(value: Any) -> str:
@@ -37,13 +56,11 @@ def number(value: Any) -> str:
     size = abs(value)
     if size and size < 1e-3:
         return f"{value:.1e}" if size > 1e-9 else "0.00"
-    return (
-        f"{value:,.0f}"
-        if size >= 1000
-        else f"{value:.1f}"
-        if size >= 10
-        else f"{value + 0.0:.{2 if size >= 0.1 or not size else 3}f}"
-    )
+    if size >= 1000:
+        return f"{value:,.0f}"
+    if size >= 10:
+        return f"{value:.1f}"
+    return f"{value:.3f}" if 0 < size < 0.1 else f"{value + 0.0:.2f}"
 
 
 def score(value: float) -> str:
@@ -65,25 +82,62 @@ def probability(value: float | None) -> str:
 
 def show_pvalue(pvalue: float, n_resamples: int) -> str:
     """The lowest p-value that the shuffles allow is a bound, and is shown as one."""
-    return f"p {'<=' if pvalue <= 1 / (n_resamples + 1) else '='} {probability(pvalue)}"
+    return f"p {'<=' if is_lowest(pvalue, n_resamples) else '='} {probability(pvalue)}"
+
+
+def is_lowest(pvalue: float | None, n_resamples: int) -> bool:
+    """Whether no shuffle did as well as the real labels."""
+    return pvalue is not None and pvalue * (n_resamples + 1) < 1.5
 
 
 def share(value: float) -> str:
     """A percentage that reads 0% or 100% only when it is."""
-    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    if math.isnan(value):
+        return "-"
+    if 0 < value <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= value < 1 else f"{round(value * 100)}%"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    """A count with its noun. `nouns` is for a plural that takes more than an s.
+
+    >>> plural(1, "term holds", "terms hold"), plural(1200, "node")
+    ('1 term holds', '1,200 nodes')
+    """
+    return f"{count:,} {noun if count == 1 else nouns or f'{noun}s'}"
+
+
+def series(items: Sequence[object], most: int = 8) -> str:
+    """A list in words, with a count of what does not fit.
+
+    >>> series("abc"), series("abcde", 2)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+# Shares of a whole read as percentages in every table, as they do in sentences. The TSV files hold fractions.
+SHARE_COLUMNS = frozenset(
+    {"explained", "explained_low", "explained_high", "coverage", "part", "share", "connected", "covered"}
+)
+_MEMBERS_IN_A_CELL = 4
 
 
 def cell(value: Any, column: str) -> str:
     if isinstance(value, list):
-        return visible(", ".join(map(str, value)))
+        return visible(series(value, _MEMBERS_IN_A_CELL))
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
-    if value is None or isinstance(value, float):
-        return probability(value) if column.startswith(("pvalue", "qvalue")) else number(value)
-    return visible(value)
+    if value is None:
+        return "-"
+    if not isinstance(value, float):
+        return visible(value)
+    if column.startswith(("pvalue", "qvalue")):
+        return probability(value)
+    return share(value) if column in SHARE_COLUMNS else number(value)

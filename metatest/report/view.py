@@ -25,7 +25,11 @@ def headlines(result: Presentable) -> Frame:
     """One row of the main numbers for each result."""
     import pandas as pd
 
-    return pd.DataFrame([member.view.headline(member) for member in result.members])
+    rows = [member.view.headline(member) for member in result.members]
+    networks = [member.network_name for member in result.members]
+    if len(set(networks)) > 1:
+        rows = [{"network": network} | row for network, row in zip(networks, rows, strict=True)]
+    return pd.DataFrame(rows)
 
 
 @dataclass(frozen=True, kw_only=True)
