@@ -54,7 +54,7 @@ def test_node_tables(write):
     path = write("Survey of 2020\n\nnode,team,floor\nNA,red,1\n007,red,\n7,NA,1\nnan,blue,2\n")
     found = mt.read_annotations(path)
     assert sets_of(found["team"]) == {"red": {"NA", "007"}, "blue": {"nan"}}
-    assert found["team"].provenance.counts["cells of NA read as no label"] == 1
+    assert found["team"].provenance.counts["missing_cells"] == 1
     assert sets_of(mt.read_annotation(path, column="Floor")) == {"1": {"NA", "7"}, "2": {"nan"}}
     assert "NA" in mt.read_annotation(path, column=2, missing=[]).terms
     with pytest.raises(mt.InputError, match="team, floor"):

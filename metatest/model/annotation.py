@@ -6,27 +6,33 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from metatest.model.arrays import UNLABELLED, Floats, Frame, Ints, Mask, Sparse, indicator
 from metatest.model.errors import InputError
-from metatest.model.ids import as_text, sorted_order
+from metatest.model.ids import NodeIds, as_text, sorted_order
 from metatest.model.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False)
 class IdMap:
-    """Groups of names that mean one gene: `names[j]` is in group `i` where `groups[i, j]` is set.
+    """Rows of names that mean one gene. Row `i` has `names[j]` under a title where `columns[title][i, j]` is set.
 
-    `symbols` gives a group's gene symbol, where the table has one.
+    A map whose kinds of id are not kept apart has one column. `symbols` gives a row's gene symbol, where it has one.
     """
 
     names: Sequence[str]
-    groups: Sparse
+    columns: Mapping[str, Sparse]
     provenance: Provenance = field(default_factory=Provenance)
     symbols: Mapping[int, str] = field(default_factory=dict)
+
+
+class Origin(Protocol):
+    """The table behind an annotation, when it takes a network's ids to say how the table must be read."""
+
+    def reread(self, annotation: Annotation, nodes: NodeIds) -> Annotation: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,8 +41,8 @@ class Annotation:
 
     `membership` is a sparse entry-by-term matrix. `symbols` and `synonyms` hold pairs of an entry's
     position and another name for it, and `taxa` each entry's organism. The entries of a `positional`
-    annotation stand for the network's nodes in order. In a `reversible` one, nothing said which
-    side holds the nodes, so the network's ids decide. `numeric` says whether terms that are numbers
+    annotation stand for the network's nodes in order. In a `reversible` one, made from a dict,
+    nothing said which side holds the nodes, so the network's ids decide. `numeric` says whether terms that are numbers
     are measurements; if None, their values decide. `source` is the path of its file, as it was given.
 
     >>> Annotation.from_sets({"ribosome": ["RPL3", "RPS2"], "nucleus": ["RPS2"]})
@@ -57,6 +63,7 @@ class Annotation:
     provenance: Provenance = field(default_factory=Provenance)
     numeric: bool | None = None
     source: str | None = None
+    origin: Origin | None = None
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[Any, Any]], *, name: str = "annotation") -> Annotation:

@@ -4,14 +4,38 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from metatest.model.arrays import Ints
 
+_MOST_DIGITS = 19  # more would overflow 64 bits
 _FLOATS = (float, np.floating)
 _TAXON_PREFIX = re.compile(r"\d+\.(?=.*[A-Za-z])")
+# A protein's isoform or chain, a version of an Ensembl or RefSeq id, and a whole number saved as a float.
+_DECORATED = re.compile(
+    r"(?:(?i:uniprot(?:kb)?):)?([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?(?:-PRO_\d+)?"
+    r"|(ENS[A-Z]+\d{11}|[NXWY][MPR]_\d+)\.\d+"
+    r"|(\d+)\.0"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class NodeIds:
+    """The ids that an annotation is matched to: a network's nodes, or the entries of another annotation.
+
+    `ids` is in the order of the match. `in_order` lists them as labels without ids would, and `ordered` says whether
+    their source stated that order. `aliases` holds their other names.
+    """
+
+    name: str
+    ids: tuple[str, ...]
+    in_order: tuple[str, ...]
+    ordered: bool = False
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    taxon: str | None = None
 
 
 def as_text(value: object) -> str:
@@ -37,8 +61,8 @@ def is_whole_number(text: str) -> bool:
 
 def sorted_order(ids: Sequence[str]) -> Ints:
     """Positions that sort ids: whole numbers first and by value, then the rest as text."""
-    if all(0 < len(text) < 19 for text in ids) and is_whole_number("".join(ids)):
-        return np.lexsort((list(map(int, ids)), list(map(len, ids))))
+    if (numbers := whole_numbers(ids)) is not None:
+        return np.lexsort((numbers, list(map(len, ids))))
     keys = [(len(text), text) if is_whole_number(text) else (2**31, text) for text in ids]
     return np.array(sorted(range(len(ids)), key=keys.__getitem__), dtype=np.int64)
 
@@ -51,6 +75,24 @@ def without_taxon(name: str) -> str:
     """
     prefix = _TAXON_PREFIX.match(name)
     return name[prefix.end() :] if prefix else name
+
+
+def plain_id(name: str) -> str:
+    """The id of the gene or protein itself, without an isoform, a chain or a version.
+
+    >>> [plain_id(name) for name in ("P04637-2", "uniprotkb:P04637", "9606.ENSP00000269305.4", "3.0", "NKX2-5")]
+    ['P04637', 'P04637', 'ENSP00000269305', '3', 'NKX2-5']
+    """
+    name = without_taxon(name)
+    parts = _DECORATED.fullmatch(name)
+    return parts[1] or parts[2] or parts[3] if parts else name
+
+
+def whole_numbers(ids: Sequence[str]) -> Ints | None:
+    """The ids as numbers, if all of them are whole numbers."""
+    if not is_whole_number("".join(ids)) or not 0 < min(map(len, ids)) <= max(map(len, ids)) < _MOST_DIGITS:
+        return None
+    return np.array(list(map(int, ids)), dtype=np.int64)
 
 
 def look_alikes(ids: Sequence[str]) -> list[str]:

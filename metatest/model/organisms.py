@@ -48,3 +48,9 @@ def taxon_id(name: object) -> str:
 def describe_taxon(taxon: str) -> str:
     names = [organism.name for organism in ORGANISMS.values() if organism.taxon == taxon]
     return f"{names[0]} (taxon {taxon})" if names else f"taxon {taxon}"
+
+
+def mixture_note(name: str, n_organisms: int, taxon: str) -> str:
+    return (
+        f"{name} mixes {n_organisms:,} organisms; using {describe_taxon(taxon)}. Choose another with taxon= (--taxon)."
+    )

@@ -9,35 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from metatest.io.networks.objects import is_from
-from metatest.io.tables.formats import NODE_KEYWORDS
-from metatest.io.tables.layout import keyword
+from metatest.io.annotations.reading import read_annotation
+from metatest.io.tables.frames import is_frame, is_from
 from metatest.model.annotation import Annotation, is_collection
 from metatest.model.errors import InputError, listing
 from metatest.model.ids import as_text
 from metatest.model.network import Network
 
 
-def attribute_annotation(attributes: Mapping[str, Mapping[str, Any]], key: str, owner: str) -> Annotation:
-    if key not in attributes:
-        raise InputError(f"{owner} has no node attribute {key!r}. It has: {listing(sorted(attributes), 20) or 'none'}.")
-    return Annotation.from_labels(attributes[key], name=key)
-
-
 def as_annotation(value: Any, network: Network | None = None) -> Annotation:
     """Any accepted form of one annotation. `network` supplies node attributes by name."""
     if isinstance(value, Annotation):
         return value
-    if isinstance(value, str) and network and network.attributes:
-        looks_like_a_file = os.path.exists(value) or os.path.splitext(value)[1]
-        if value in network.attributes or not looks_like_a_file:
-            return attribute_annotation(network.attributes, value, network.name)
-    if isinstance(value, str | os.PathLike):
-        from metatest.io.annotations.reading import read_annotation
-
+    if isinstance(value, str | os.PathLike) or is_frame(value):
         return read_annotation(value, network)
-    if hasattr(value, "itertuples"):
-        return _from_frame(value)
     if hasattr(value, "partition") and hasattr(value, "description_length"):
         return as_annotation(value.partition)
     if hasattr(value, "items"):
@@ -62,12 +47,3 @@ def _from_mapping(value: Any) -> Annotation:
         raise InputError(f"This dict holds several annotations ({listing(value)}). Pass one of them, or use rank.")
     annotation = Annotation.from_labels(value, name=name or "annotation")
     return replace(annotation, reversible=isinstance(value, Mapping) and any(map(is_collection, values)))
-
-
-def _from_frame(frame: Any) -> Annotation:
-    if frame.shape[1] == 1:
-        return as_annotation(frame.iloc[:, 0])
-    if frame.shape[1] != 2:
-        raise InputError("Pass one column of this DataFrame, or two columns of nodes and terms, or use rank.")
-    nodes, terms = (1, 0) if keyword(str(frame.columns[1])) in NODE_KEYWORDS[:-2] else (0, 1)
-    return as_annotation(frame.iloc[:, terms].set_axis(frame.iloc[:, nodes]))

@@ -66,9 +66,9 @@ def read_ontology(path: PathLike) -> Ontology:
         raise source.error("it has no [Term] stanzas with ids: this is not an OBO ontology.")
     position = {term: index for index, term in enumerate(terms)}
     ends = [(position[child], position[parent]) for child, parent in links if child in position and parent in position]
-    source.provenance.count("ontology links to missing or obsolete terms ignored", len(links) - len(ends))
+    source.record.count("ontology_links_ignored", len(links) - len(ends))
     if version := header.get("data-version", "").strip():
-        source.provenance.releases.append(f"{header.get('ontology', source.stem).strip()} ontology {version}")
+        source.record.release(f"{header.get('ontology', source.stem).strip()} ontology {version}")
     children, parents = np.array(ends, dtype=np.int64).reshape(-1, 2).T
     default = header.get("default-namespace", "").strip()
     return Ontology(

@@ -1,9 +1,10 @@
 """The options of `read_annotations`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from metatest.model.errors import InputError
 from metatest.model.options import Option, Options
 
 Format = Literal[
@@ -13,16 +14,33 @@ Format = Literal[
     "list",
     "labels",
     "gaf",
+    "gpad",
     "gene2go",
     "sgd-slim",
     "complex-portal",
     "corum",
     "cyc2008",
+    "reactome",
     "graphml",
     "gml",
+    "gexf",
+    "cx2",
     "pajek",
 ]
 Texts = str | Sequence[str] | None
+
+
+def listed(value: object) -> list[str]:
+    """The texts of an option that takes one value or several."""
+    if value is None:
+        return []
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    return [str(item) for item in value] if several else [str(value)]  # type: ignore[attr-defined]
+
+
+def _check_conditions(name: str, value: object) -> None:
+    if not isinstance(value, Mapping) and not all("=" in text for text in listed(value)):
+        raise InputError(f"{name} takes a column and a value, as in Organism=Human; got {value!r}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +54,19 @@ class AnnotationOptions(Options):
     header: Annotated[bool | None, Option("Whether the table has a header.")] = None
     missing: Annotated[
         Texts, Option("The cells that mean no label, instead of NA and the like.", typed_as=list[str])
+    ] = None
+    split: Annotated[
+        str | None,
+        Option('What parts the labels in a cell, or "none" to keep cells whole. By default the cells decide.'),
+    ] = None
+    where: Annotated[
+        Mapping[str, Any] | Texts,
+        Option(
+            "Keep only the rows of a table that have this value in this column.",
+            _check_conditions,
+            typed_as=list[str],
+            metavar="COLUMN=VALUE",
+        ),
     ] = None
     numeric: Annotated[
         bool | None,
@@ -55,6 +86,24 @@ class AnnotationOptions(Options):
         Texts,
         Option("Drop these evidence codes, instead of ND and IPI.", typed_as=list[str], metavar="ND,IEA", commas=True),
     ] = None
+    exclude_relations: Annotated[
+        Texts,
+        Option(
+            "Drop GO annotations with these relations, such as colocalizes_with and acts_upstream_of.",
+            typed_as=list[str],
+            commas=True,
+        ),
+    ] = None
+    exclude_references: Annotated[
+        Texts | int,
+        Option(
+            "Drop the annotations that cite these papers, such as the network's own.",
+            typed_as=list[str],
+            metavar="PMID:123",
+            commas=True,
+        ),
+    ] = None
+    predicted: Annotated[bool | None, Option("Keep the complexes that were predicted from interaction data.")] = None
     id_map: Annotated[
         Any, Option("A table of equivalent ids. There may be several.", typed_as=list[str], metavar="FILE")
     ] = None
@@ -63,3 +112,14 @@ class AnnotationOptions(Options):
         bool | None, Option("Allow options that the file's format cannot use.", python_only=True)
     ] = None
     sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None
+
+    @property
+    def conditions(self) -> dict[str, list[str]]:
+        """The values that `where` allows in each column."""
+        if isinstance(self.where, Mapping):
+            return {str(column): listed(values) for column, values in self.where.items()}
+        conditions: dict[str, list[str]] = {}
+        for text in listed(self.where):
+            column, _, value = text.partition("=")
+            conditions.setdefault(column.strip(), []).append(value.strip())
+        return conditions

@@ -1,77 +1,106 @@
-"""`read_annotation` and `read_annotations`: choose the reader for a file, and the parts of it to keep."""
+"""`read_annotation` and `read_annotations`: choose the reader for each file, and check that every option was used."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from metatest.io.annotations import complexes, go_annotations, label_tables
-from metatest.io.annotations.objects import as_annotation, attribute_annotation
+from metatest.io.annotations import complexes, go_annotations
+from metatest.io.annotations.building import Request
 from metatest.io.annotations.obo import read_ontology
-from metatest.io.annotations.options import AnnotationOptions
+from metatest.io.annotations.options import AnnotationOptions, listed
+from metatest.io.annotations.plain import files, set_lines, single_column
+from metatest.io.matching.checks import SWAPPED
+from metatest.io.matching.evidence import Evidence
 from metatest.io.matching.id_maps import as_id_maps
-from metatest.io.matching.joining import only_taxon
-from metatest.io.networks.draft import NetworkOptions
-from metatest.io.networks.reading import READERS as NETWORK_READERS
+from metatest.io.matching.joining import node_ids, only_taxon
+from metatest.io.matching.numbers import are_measurements
+from metatest.io.networks.reading import GRAPH_FORMATS, read_node_attributes
 from metatest.io.tables import formats
+from metatest.io.tables.frames import is_frame
 from metatest.io.tables.source import PathLike, Source, open_source
 from metatest.model.annotation import Annotation, as_list
-from metatest.model.errors import InputError, check_choice, listing
+from metatest.model.arrays import Frame
+from metatest.model.errors import InputError, UnusableAnnotationError, listing
 from metatest.model.network import Network
 from metatest.model.ontology import Ontology
 from metatest.model.options import takes
 from metatest.model.organisms import taxon_id
-
-Reader = Callable[[Source, AnnotationOptions], dict[str, Annotation]]
-
-
-def _graph_attributes(name: str) -> Reader:
-    def read(source: Source, options: AnnotationOptions) -> dict[str, Annotation]:
-        attributes = NETWORK_READERS[name][0](source, NetworkOptions()).attributes
-        if not attributes:
-            raise source.error("its nodes have no attributes to use as an annotation.")
-        found = (attribute_annotation(attributes, str(key), source.name) for key in options.column or attributes)
-        return {one.name: replace(one, provenance=source.provenance.copy()) for one in found}
-
-    return read
+from metatest.model.provenance import Reading
 
 
-_GO = {"ontology", "slim", "evidence", "exclude_evidence"}
-# Each format's reader, and the options that mean something for it.
-READERS: dict[str, tuple[Reader, set[str]]] = {
-    "table": (label_tables.read_node_table, {"column", "node_column", "header", "missing", "numeric"}),
-    "gmt": (label_tables.read_gmt, set()),
-    "sets": (label_tables.read_sets, set()),
-    "list": (label_tables.read_list, {"header"}),
-    "labels": (label_tables.read_labels, {"header", "missing", "numeric"}),
-    "gaf": (go_annotations.read_gaf, _GO),
-    "gene2go": (go_annotations.read_gene2go, _GO),
-    "sgd-slim": (go_annotations.read_sgd_slim, {"ontology", "slim"}),
-    "complex-portal": (complexes.read_complex_portal, set()),
-    "corum": (complexes.read_corum, set()),
-    "cyc2008": (complexes.read_cyc2008, set()),
-    **{name: (_graph_attributes(name), {"column", "numeric"}) for name in ("graphml", "gml", "pajek")},
+class Reader(NamedTuple):
+    """A format's reader, and the options that always mean something for it."""
+
+    read: Callable[[Request], dict[str, Annotation]]
+    options: tuple[str, ...] = ()
+
+
+def attribute_annotation(attributes: Mapping[str, Mapping[str, Any]], key: str, owner: str) -> Annotation:
+    if key not in attributes:
+        raise InputError(f"{owner} has no node attribute {key!r}. It has: {listing(sorted(attributes), 20) or 'none'}.")
+    return Annotation.from_labels(attributes[key], name=key)
+
+
+def _read_graph_attributes(format: str, request: Request) -> dict[str, Annotation]:
+    source = request.source
+    attributes = read_node_attributes(source, format)
+    if not attributes:
+        raise source.error("its nodes have no attributes to use as an annotation.")
+    keys = listed(request.options.column) or list(attributes)
+    source.record.read(Reading(source.name, format, {"label": keys}, [key for key in attributes if key not in keys]))
+    return {
+        key: replace(attribute_annotation(attributes, key, source.name), provenance=source.provenance) for key in keys
+    }
+
+
+_CELLS = ("header", "missing", "split", "numeric")
+_TABLE = ("column", "node_column", "where", *_CELLS)
+_TERMS = ("ontology", "slim", "aspect")
+_GO = (*_TERMS, "exclude_relations")
+READERS = {
+    "table": Reader(files.read_node_table, _TABLE),
+    "gmt": Reader(set_lines.read_gmt),
+    "sets": Reader(set_lines.read_sets),
+    "list": Reader(single_column.read_list, ("header",)),
+    "labels": Reader(single_column.read_labels, _CELLS),
+    "gaf": Reader(go_annotations.read_gaf, _GO),
+    "gpad": Reader(go_annotations.read_gpad, _GO),
+    "gene2go": Reader(go_annotations.read_gene2go, _GO),
+    "sgd-slim": Reader(go_annotations.read_sgd_slim, _TERMS),
+    "complex-portal": Reader(complexes.read_complex_portal, ("predicted",)),
+    "corum": Reader(complexes.read_corum),
+    "cyc2008": Reader(complexes.read_cyc2008),
+    "reactome": Reader(complexes.read_reactome),
+    **{name: Reader(partial(_read_graph_attributes, name), ("column", "numeric")) for name in GRAPH_FORMATS},
 }
-
-
-_ALWAYS = {"ignore_unused", "format", "id_map", "taxon", "sheet"}
-_LISTS = ("column", "missing", "aspect", "evidence", "exclude_evidence")
+_ALWAYS_USED = ("ignore_unused", "format", "id_map", "taxon")
+# Whether these options apply depends on a file's columns. They did if its record has this filter.
+_USED_BY_FILTER = {
+    "propagated_over": _TERMS,
+    "exclude_evidence": ("evidence", "exclude_evidence"),
+    "exclude_relations": ("exclude_relations",),
+    "exclude_references": ("exclude_references",),
+}
+_RECORDED = ("column", "node_column", "header", "missing", "split", "where", "numeric", "predicted")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 @takes(AnnotationOptions)
 def read_annotations(
-    path: PathLike | Sequence[PathLike], network: Network | None = None, *, options: AnnotationOptions
+    path: PathLike | Frame | Sequence[PathLike | Frame], network: Network | None = None, *, options: AnnotationOptions
 ) -> dict[str, Annotation]:
     """Read every annotation in some files: one for each column of labels or GO aspect.
 
     Parameters
     ----------
-    path : path or list of paths
+    path : path, DataFrame or a list of them
         An option applies to the files whose format can use it. With `network`, a node attribute's name will do too.
     network : Network, optional
         The network to be labelled. Its ids show which column of a table holds the nodes.
@@ -86,31 +115,40 @@ def read_annotations(
     >>> list(read_annotations("data/karate.labels.tsv"))
     ['club', 'faction']
     """
-    paths = as_list(path)
-    options = replace(options, **{key: as_list(value) for key, value in options.given().items() if key in _LISTS})
+    items: list[Any] = [path] if is_frame(path) else as_list(path)
+    if not items:
+        raise InputError("The list of annotation files is empty.")
+    if network is not None and not isinstance(network, Network):
+        raise InputError(f"network must be a Network, as read_network returns; got {type(network).__name__}.")
     if options.ontology is not None and not isinstance(options.ontology, Ontology):
         options = replace(options, ontology=read_ontology(options.ontology))
-    id_maps, used, annotations = as_id_maps(options.id_map), set(_ALWAYS), []
-    for item in paths:
-        if network and network.attributes and (item in network.attributes or not os.path.exists(item)):
-            annotations.append(replace(as_annotation(item, network), numeric=options.numeric))
+    id_maps = as_id_maps(options.id_map)
+    evidence = None if network is None else Evidence(node_ids(network), id_maps)
+    used, annotations = set(_ALWAYS_USED), []
+    for item in items:
+        if network is not None and _names_attribute(item, network):
+            annotations.append(attribute_annotation(network.attributes, item, network.name))
             used.add("numeric")
             continue
-        found, accepted = read_file(item, options, options.format, options.aspect, options.taxon, options.sheet)
-        annotations += found.values()
-        used |= accepted
+        takes_sheet = len(items) == 1 or _title(item).lower().endswith(_WORKBOOKS)
+        found, accepted = _read_file(item, options if takes_sheet else replace(options, sheet=None), evidence)
+        annotations += found
+        used |= accepted | ({"sheet"} if takes_sheet else set())
     if not options.ignore_unused and (unused := sorted(options.given().keys() - used)):
-        raise InputError(f"{listing(unused)} cannot be used with the format of {listing(paths)}.")
-    return {annotation.name: replace(annotation, id_maps=id_maps) for annotation in distinctly_named(annotations)}
+        raise InputError(f"{listing(unused)} cannot be used with the format of {listing(map(_title, items))}.")
+    annotations = distinctly_named(_with_numeric(annotations, options))
+    return {annotation.name: replace(annotation, id_maps=id_maps) for annotation in annotations}
 
 
 @takes(AnnotationOptions)
-def read_annotation(path: PathLike, network: Network | None = None, *, options: AnnotationOptions) -> Annotation:
+def read_annotation(
+    path: PathLike | Frame, network: Network | None = None, *, options: AnnotationOptions
+) -> Annotation:
     """Read one annotation. If the file holds several, `column` or `aspect` chooses.
 
     Parameters
     ----------
-    path : path
+    path : path or DataFrame
         A table, a file of sets, or a database's file.
     network : Network, optional
         The network to be labelled. Its ids show which column of a table holds the nodes.
@@ -127,8 +165,8 @@ def read_annotation(path: PathLike, network: Network | None = None, *, options: 
     found = read_annotations(path, network, **options.given())
     if len(found) > 1:
         raise InputError(
-            f"{path} holds {len(found)} annotations ({listing(found, 20)}). Choose one with column= (--column) or "
-            "aspect= (--aspect), or read them all with read_annotations."
+            f"{_title(path)} holds {len(found)} annotations ({listing(found, 20)}). Choose one with column= "
+            "(--column) or aspect= (--aspect), or read them all with read_annotations."
         )
     return next(iter(found.values()))
 
@@ -149,62 +187,59 @@ def distinctly_named(annotations: Sequence[Annotation]) -> list[Annotation]:
     return [replace(annotation, name=name) for annotation, name in zip(annotations, names, strict=True)]
 
 
-def annotation_options(
-    column: Any,
-    node_column: Any,
-    header: Any,
-    missing: Any,
-    ontology: Any,
-    slim: Any,
-    evidence: Any,
-    exclude: Any,
-) -> AnnotationOptions:
-    def listed(value: Any) -> list[Any] | None:
-        return None if value is None else as_list(value)
-
-    return AnnotationOptions(
-        column=listed(column),
-        node_column=node_column,
-        header=header,
-        missing=listed(missing),
-        ontology=ontology,
-        slim=slim,
-        evidence=listed(evidence),
-        exclude_evidence=listed(exclude),
-    )
+def _title(item: PathLike | Frame) -> str:
+    return os.fspath(item) if isinstance(item, str | os.PathLike) else "the DataFrame"
 
 
-def check_all_used(files: str, options: AnnotationOptions, aspect: object, used: set[str]) -> None:
-    """An option that changed nothing is a mistake that the user should hear of."""
-    given = {key for key, value in {**vars(options), "aspect": aspect}.items() if value is not None}
-    if unused := sorted(given - used):
-        raise InputError(f"{listing(unused)} cannot be used with the format of {files}.")
+def _names_attribute(item: object, network: Network) -> bool:
+    if not isinstance(item, str) or not network.attributes:
+        return False
+    return item in network.attributes or not (os.path.exists(item) or os.path.splitext(item)[1])
 
 
-def read_file(
-    path: PathLike, options: AnnotationOptions, format: str | None, aspect: Any, taxon: Any, sheet: str | None
-) -> tuple[dict[str, Annotation], set[str]]:
-    """The annotations in a file, and the names of the options that apply to its format."""
-    with open_source(path, sheet) as source:
-        format = format or _detect(source, options)
-        check_choice("format", format, READERS)
-        reader, accepted = READERS[format]
-        recorded = accepted - {"ontology", "slim"}
-        given = {key: value for key, value in vars(options).items() if key in recorded and value is not None}
-        source.provenance.filters.update(given, format=format)
-        found = reader(source, options)
-    if "ontology" in accepted:
-        accepted = {*accepted, "aspect"}
-        wanted = [] if aspect is None else [go_annotations.aspect_name(name) for name in as_list(aspect)]
-        if absent := set(wanted) - found.keys():
-            raise source.error(f"it has no aspect {listing(absent)}. Its aspects are {listing(found)}.")
-        found = {name: found[name] for name in wanted or found}
-    if not any(annotation.membership.nnz for annotation in found.values()):
-        raise source.error("it gives no node a label.")
-    if taxon is not None:
-        found = {name: _of_taxon(source, annotation, taxon) for name, annotation in found.items()}
-    numeric = options.numeric if "numeric" in accepted else False
-    return {name: replace(each, numeric=numeric, source=os.fspath(path)) for name, each in found.items()}, accepted
+def _with_numeric(annotations: list[Annotation], options: AnnotationOptions) -> list[Annotation]:
+    """`numeric=True` applies to the annotations that have numbers."""
+    if options.numeric is None:
+        return annotations
+    marks = [each.numeric is None and are_measurements(each, options.numeric) for each in annotations]
+    if options.numeric and not any(marks) and not options.ignore_unused:
+        names = listing(each.name for each in annotations)
+        raise InputError(f"numeric=True (--numeric) needs numbers, but there are none in {names}.")
+    return [replace(each, numeric=mark) for each, mark in zip(annotations, marks, strict=True)]
+
+
+def _read_file(
+    item: PathLike | Frame, options: AnnotationOptions, evidence: Evidence | None
+) -> tuple[list[Annotation], set[str]]:
+    """The annotations in a file, and the names of the options that applied to it."""
+    path = os.fspath(item) if isinstance(item, str | os.PathLike) else None
+    with open_source(item, options.sheet) as source:
+        format = options.format or _detect(source, options)
+        reader = READERS[format]
+        given = options.given().items()
+        recorded = {key: _plain(value) for key, value in given if key in _RECORDED and key in reader.options}
+        source.record.filter(**recorded, format=format)
+        read = files.read_plain if format == "table" and options.format is None else reader.read
+        found = list(read(Request(source, options, evidence, path is None and _index_counts_rows(item))).values())
+    if not any(annotation.membership.nnz for annotation in found):
+        raise UnusableAnnotationError(f"{source.name}: it gives no node a label.")
+    accepted = set(READERS[found[0].provenance.filters["format"]].options)
+    for annotation in found:
+        accepted.update(*(names for key, names in _USED_BY_FILTER.items() if key in annotation.provenance.filters))
+    if options.taxon is not None:
+        found = [_of_taxon(source, annotation, options.taxon) for annotation in found]
+    return [replace(annotation, source=path) for annotation in found], accepted
+
+
+def _plain(value: object) -> object:
+    """An option's value as JSON can hold it."""
+    if isinstance(value, Mapping):
+        return [f"{key}={text}" for key, values in value.items() for text in listed(values)]
+    return value if isinstance(value, bool | str | int) else listed(value)
+
+
+def _index_counts_rows(frame: Any) -> bool:
+    return frame.index.names == [None] and np.array_equal(frame.index, np.arange(len(frame)))
 
 
 def _of_taxon(source: Source, annotation: Annotation, taxon: str | int) -> Annotation:
@@ -214,11 +249,13 @@ def _of_taxon(source: Source, annotation: Annotation, taxon: str | int) -> Annot
 
 
 def _detect(source: Source, options: AnnotationOptions) -> str:
+    """A database's format, or "table" where the cells and the network must say more."""
     name = formats.detect(source)
-    if name == "table":
-        return label_tables.detect_plain(source, options)
+    if name == "cyc2008" and (options.column or options.node_column):
+        return "table"
+    if name == "pajek" and single_column.is_pajek_partition(source):
+        return "labels"
     if name in READERS:
-        return "table" if name == "cyc2008" and (options.column or options.node_column) else name
+        return name
     remedies = {"obo": "Pass it as ontology= (--ontology).", "string-ids": "Pass it as id_map= (--id-map)."}
-    remedy = remedies.get(name, "Are the arguments swapped? The network comes first.")
-    raise source.error(f"this is {formats.DESCRIPTIONS[name]}, not an annotation. {remedy}")
+    raise source.error(f"this is {formats.DESCRIPTIONS[name]}, not an annotation. {remedies.get(name, SWAPPED)}")

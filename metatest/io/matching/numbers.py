@@ -9,7 +9,7 @@ import numpy as np
 from metatest.io.tables.column import Column
 from metatest.model.annotation import Annotation, Membership
 from metatest.model.arrays import Floats, Ints, indicator
-from metatest.model.errors import InputError, listing
+from metatest.model.errors import UnusableAnnotationError, listing
 
 # Ranges at several scales let a trend show whether it is broad or narrow.
 RANGE_COUNTS = (2, 4, 8, 16, 32)
@@ -21,26 +21,40 @@ def with_numbers(membership: Membership, annotation: Annotation) -> Membership:
     """The membership with ranges for its numbers, if they are measurements. A note says which they were taken as."""
     if annotation.numeric is False:
         return membership
-    numbers = Column.of(annotation.terms).numbers()
-    if annotation.numeric is None and np.isnan(numbers).mean() > 0.5 and not _mostly_numbers(annotation, numbers):
-        return membership
-    if np.isnan(numbers).all():
-        raise InputError(
+    if are_measurements(annotation, annotation.numeric):
+        number_of = dict(zip(annotation.terms, _numbers(annotation).tolist(), strict=True))
+        return _in_ranges(membership, np.array([number_of[term] for term in membership.terms]))
+    if annotation.numeric:
+        raise UnusableAnnotationError(
             f"numeric=True (--numeric) needs numbers, but {annotation.name} has {listing(annotation.terms)}."
         )
-    if not annotation.numeric and not _look_measured(numbers, annotation.membership.sum(axis=0)):
-        note = (
-            f"The whole numbers of {annotation.name} were taken as labels. "
-            "If they are measurements, use numeric=True (--numeric)."
-        )
-        return replace(membership, provenance=membership.provenance.noted(note))
-    number_of = dict(zip(annotation.terms, numbers.tolist(), strict=True))
-    return _in_ranges(membership, np.array([number_of[term] for term in membership.terms]))
+    if not _are_mostly_numbers(annotation, _numbers(annotation)):
+        return membership
+    note = (
+        f"The whole numbers of {annotation.name} were taken as labels. "
+        "If they are measurements, use numeric=True (--numeric)."
+    )
+    return replace(membership, provenance=membership.provenance.noted(note))
 
 
-def _mostly_numbers(annotation: Annotation, numbers: Floats) -> bool:
-    sizes = annotation.membership.sum(axis=0)
-    return bool(sizes[~np.isnan(numbers)].sum() > sizes.sum() / 2)
+def are_measurements(annotation: Annotation, numeric: bool | None = None) -> bool:
+    """Whether the terms are measurements, perhaps with some words among them. With `numeric`, any number is one."""
+    if numeric is False:
+        return False
+    numbers = _numbers(annotation)
+    if numeric:
+        return bool(np.isfinite(numbers).any())
+    return _are_mostly_numbers(annotation, numbers) and _look_measured(numbers, annotation.membership.sum(axis=0))
+
+
+def _numbers(annotation: Annotation) -> Floats:
+    return Column(np.arange(len(annotation.terms)), annotation.terms).numbers()
+
+
+def _are_mostly_numbers(annotation: Annotation, numbers: Floats) -> bool:
+    """By distinct value or by node: "below the limit" may be the commonest value of a measurement."""
+    sizes, is_number = annotation.membership.sum(axis=0), np.isfinite(numbers)
+    return bool(is_number.sum() > len(numbers) / 2 or sizes[is_number].sum() > sizes.sum() / 2)
 
 
 def _look_measured(numbers: Floats, sizes: Ints) -> bool:

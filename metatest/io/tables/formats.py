@@ -16,6 +16,8 @@ DESCRIPTIONS = {
     "sif": "a SIF network",
     "matrix": "an adjacency matrix",
     "gaf": "a GO annotation file (GAF)",
+    "gpad": "a GO annotation file (GPAD)",
+    "reactome": "Reactome's annotations",
     "gene2go": "NCBI's gene2go annotations",
     "sgd-slim": "SGD's GO slim annotations",
     "complex-portal": "Complex Portal's annotations",
@@ -32,6 +34,7 @@ _DOCUMENTS = {
     "pajek": re.compile(r"^[ \t]*\*vertices[ \t]+\d", re.MULTILINE | re.IGNORECASE),
     "obo": re.compile(r"^[ \t]*(format-version:|\[Term\])", re.MULTILINE),
     "gaf": re.compile(r'^[ "]*!\s*gaf-version', re.MULTILINE | re.IGNORECASE),
+    "gpad": re.compile(r'^[ "]*!\s*gpad?-version', re.MULTILINE | re.IGNORECASE),
 }
 
 # A format is known by any one of its sets of header keywords.
@@ -54,6 +57,8 @@ _TERM_ID = re.compile(r"[A-Za-z_]+:\w+").fullmatch
 _ROWS: dict[str, Callable[[list[str]], object]] = {
     "gaf": lambda cells: len(cells) >= 13 and _TERM_ID(cells[4]) and len(cells[8]) == 1,
     "mitab": lambda cells: len(cells) >= 11 and ":" in cells[0] and cells[9].lower().startswith("taxid:"),
+    "gpad": lambda cells: len(cells) >= 9 and _TERM_ID(cells[3]) and cells[5].startswith("ECO:"),
+    "reactome": lambda cells: len(cells) in (6, 8) and cells[-5].startswith("R-") and "reactome" in cells[-4].lower(),
     "sgd-slim": lambda cells: len(cells) == 7 and cells[3].upper() in ("C", "F", "P") and cells[2][:2].upper() == "S0",
 }
 
