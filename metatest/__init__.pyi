@@ -9,7 +9,6 @@ from .analyses.compare import SetComparison as SetComparison
 from .analyses.compare import compare as compare
 from .analyses.each import each as each
 from .analyses.explain import explain as explain
-from .analyses.explain import rank as rank
 from .analyses.explanation import Explanation as Explanation
 from .analyses.explanation import Ranking as Ranking
 from .analyses.fit import Fit as Fit
@@ -18,6 +17,7 @@ from .analyses.inputs import match as match
 from .analyses.loading import load as load
 from .analyses.neosbm import NeoPath as NeoPath
 from .analyses.neosbm import neosbm as neosbm
+from .analyses.rank import rank as rank
 from .analyses.result import Result as Result
 from .analyses.result import Results as Results
 from .analyses.scan import scan as scan

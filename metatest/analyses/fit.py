@@ -10,6 +10,7 @@ import numpy as np
 from metatest.analyses.inputs import FITTED_TO, LabelledNetwork, fingerprint, joined, node_table
 from metatest.analyses.options.models import FitOptions
 from metatest.analyses.result import NetworkRecord, Result, versions
+from metatest.analyses.study import Subject
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.matching.joining import symbols_of
 from metatest.io.networks.objects import as_network
@@ -17,9 +18,8 @@ from metatest.model.arrays import Frame, Ints, Series
 from metatest.model.options import takes
 from metatest.report import fit as fit_report
 from metatest.runtime.seeds import resolve_seed
-from metatest.sbm.codes import DirichletCode
-from metatest.sbm.lengths import Hypothesis, check_effort, fit_all
-from metatest.sbm.state import Candidate, Model
+from metatest.sbm.candidates import Candidate, Model
+from metatest.sbm.lengths import check_effort, fit_all
 
 
 @takes(FitOptions)
@@ -44,32 +44,30 @@ def fit(network: Any, annotation: Any = None, *, options: FitOptions) -> Fit:
     >>> mt.fit(mt.datasets.karate(), degree_corrected=False, rng=1).n_blocks
     2
     """
-    budget, seed, network = check_effort(options.effort), resolve_seed(options.rng), as_network(network)
-    data = None
-    if annotation is not None:
-        data = LabelledNetwork.of(network, joined(network, annotation, options.id_map), options.unlabelled)
-    analysed = data.network if data else network.canonical
-    hypotheses = [Hypothesis(DirichletCode(data.labels.codes), label_lengths=False)] if data else []
-    fits = fit_all(
-        analysed.graph, hypotheses, Model(options.degree_corrected, options.nested), budget, seed, options.n_jobs
-    )
-    best, length = (
-        (fits.annotations[0].aware_fit, fits.annotations[0].aware) if data else (fits.plain, fits.plain.length)
-    )
-    columns = hierarchy_columns(best)
+    effort, model = check_effort(options.effort), Model(options.degree_corrected, options.nested)
+    seed, network = resolve_seed(options.rng), as_network(network)
+    if annotation is None:
+        fits = fit_all(network.canonical.graph, [], model, effort, seed, options.n_jobs)
+        length, columns = fits.plain.length, hierarchy_columns(fits.plain)
+        nodes = node_table(network, network.canonical, symbols_of(network, as_id_maps(options.id_map)), **columns)
+        inputs: dict[str, Any] = {"network": NetworkRecord.of(network.canonical, drawn=True)}
+    else:
+        membership = joined(network, annotation, options.id_map, options.numeric)
+        data = LabelledNetwork.of(network, membership, options.unlabelled)
+        fits = fit_all(data.network.graph, [Subject(data).hypothesis(0, seed)], model, effort, seed, options.n_jobs)
+        length, columns = fits.annotations[0].aware, hierarchy_columns(fits.annotations[0].aware_fit)
+        nodes, inputs = data.node_table(**columns), data.record(drawn=True)
     return Fit(
         description_length=length,
         null_length=fits.null,
         plain_length=fits.plain.length,
         restart_lengths=fits.restart_lengths,
         levels=[int(blocks.max()) for blocks in columns.values()],
-        nodes=data.node_table(**columns)
-        if data
-        else node_table(network, analysed, symbols_of(network, as_id_maps(options.id_map)), **columns),
+        nodes=nodes,
         seed=seed,
         options=options.recorded(),
         versions=versions(graph_tool=fits.version),
-        **(data.record(drawn=True) if data else {"network": NetworkRecord.of(analysed, drawn=True)}),
+        **inputs,
     )
 
 

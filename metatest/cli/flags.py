@@ -38,7 +38,8 @@ class Flags:
 
 def with_flags(verb: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each group's options as flags, and hand the verb a dict for each group."""
-    plain, groups, flags = [], {}, {}
+    plain, groups = [], {}
+    flags: dict[str, inspect.Parameter] = {}
     for name, parameter in inspect.signature(verb).parameters.items():
         group = typing.get_args(parameter.annotation)[-1]
         if not isinstance(group, Flags):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from metatest.model.arrays import Frame
-from metatest.report import charts, partitions
+from metatest.report import charts, partitions, version1
 from metatest.report.inputs import ASSUMPTION, coverage_facts, input_section
 from metatest.report.methods import OVERLAP_RULE
 from metatest.report.summary import Chart, Fact, Section, Summary
@@ -17,7 +17,7 @@ from metatest.report.view import View
 
 if TYPE_CHECKING:
     from metatest.analyses.fit import Fit
-    from metatest.analyses.result import NetworkRecord
+    from metatest.analyses.result import NetworkRecord, Result
 
 
 def model_name(options: Mapping[str, Any]) -> str:
@@ -34,10 +34,13 @@ def search_sentence(options: Mapping[str, Any]) -> str:
     )
 
 
-AWARE_SENTENCE = (
-    "In the metadata-aware model each label had its own distribution over blocks (Newman and Clauset 2016), "
-    "integrated out under a Dirichlet prior."
-)
+def aware_sentence(result: Result) -> str:
+    if result.definitions == 1:
+        return version1.AWARE_SENTENCE
+    return (
+        "In the metadata-aware model, which generalises that of Newman and Clauset 2016, each node's block was coded "
+        "by the weighted votes of all its terms, at a cost that included every setting that was tuned."
+    )
 
 
 def partition_charts(record: NetworkRecord | None, nodes: Frame) -> dict[str, Chart]:
@@ -95,7 +98,9 @@ def summary(result: Fit) -> Summary:
     if result.annotation:
         labels = result.nodes["label"][result.nodes["label"] != ""]
         facts.append(Fact("plain", number(result.plain_length), "the best fit found without the annotation"))
-        facts += coverage_facts(len(labels) / len(result.nodes if result.matches is None else result.matches), len(labels), labels.nunique())
+        facts += coverage_facts(
+            len(labels) / len(result.nodes if result.matches is None else result.matches), len(labels), labels.nunique()
+        )
     if len(result.restart_lengths) > 1:
         facts.append(
             Fact(
@@ -124,7 +129,7 @@ def figures(result: Fit) -> dict[str, Chart]:
 
 
 def methods(result: Fit) -> list[str]:
-    return [search_sentence(result.options), *([OVERLAP_RULE, AWARE_SENTENCE] if result.annotation else [])]
+    return [search_sentence(result.options), *([OVERLAP_RULE, aware_sentence(result)] if result.annotation else [])]
 
 
 VIEW = View(headline=headline, main_table=main_table, tables=tables, summary=summary, charts=figures, methods=methods)

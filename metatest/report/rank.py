@@ -6,59 +6,101 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metatest.report import charts, several
+from metatest.report import charts, several, version1
 from metatest.report.summary import Chart, Section, Summary
+from metatest.report.text import number
+from metatest.report.verdicts import with_interval
 from metatest.report.view import View
 
 if TYPE_CHECKING:
-    from metatest.analyses.explanation import Ranking
+    from metatest.analyses.explanation import Joint, Ranking
 
 
 _COLUMNS = {
-    "gain": "nats saved against shuffled labels, which sets the order",
-    "noise": "how much the gain varies between searches",
-    "explained": "the share of the best fit's gain that the labels give alone; it does not add up across rows",
-    "saving": "nats saved by a fit that knows the labels",
-    "pvalue": "from shuffles among nodes of equal degree",
-    "qvalue": "the p-value adjusted for the number of annotations",
+    "explained": "how well the annotation predicts where links go, as a share of how well the fitted blocks do",
+    "explained_low": "the lower end of its 95% interval",
+    "explained_high": "the upper end",
+    "tied": "whether it ties with the row above: the interval of their difference holds zero",
+    "saving": "nats saved by a fit that knows the annotation",
+    "unique": "nats that the best annotations together would lose without it",
+    "pvalue": "from shuffles among nodes with as many links",
+    "qvalue": "the p-value adjusted for the number of rows",
     "coverage": "the share of nodes labelled",
-    "ami": "chance-corrected agreement with the fitted blocks",
 }
+_LIKE_COVERAGE = 0.05  # a smaller spread in coverage seldom changes the order
 
 
 def summary(result: Ranking) -> Summary:
-    best, *others = result.results
-    related = [one for one in result.results if one.verdict in ("explains", "partial")]
-    lead = f"None of the {len(result)} annotations is shown to explain this network."
-    if related:
-        lead = related[0].reason + f" It ranks first of {len(result)}." * (related[0] is best and len(result) > 1)
-    remarks = ["Sorted by gain: the nats saved against shuffled labels."]
-    if others and best.gain - others[0].gain <= 2 * np.hypot(best.noise, others[0].noise):
-        remarks.append("The first two differ by less than the search noise, so their order is not settled.")
-    if np.ptp([one.coverage for one in result.results]) > 0.05:
-        remarks.append(
-            "Coverage differs, and can decide the order. To compare on shared nodes, use common=True (--common)."
-        )
-    shown = [
-        "annotation",
-        "verdict",
-        "gain",
-        "noise",
-        "explained",
-        "pvalue",
-        "qvalue",
-        "coverage",
-        "n_groups",
+    networks = list(dict.fromkeys(member.network_name for member in result))
+    remarks, columns = _order_remarks(result), _COLUMNS
+    brief = ["annotation", "verdict", "explained", "tied", "saving", "unique", "pvalue", "qvalue", "coverage"]
+    shown = [*brief[:3], "explained_low", "explained_high", *brief[3:]]
+    if result[0].definitions == 1:
+        remarks, columns = [version1.ORDER], _COLUMNS | version1.RANK_COLUMNS
+        brief = shown = [
+            "annotation",
+            "verdict",
+            "gain",
+            "noise",
+            "explained",
+            "saving",
+            "pvalue",
+            "qvalue",
+            "coverage",
+        ]
+    table = result.table
+    if "network" in table:
+        brief, shown = ["network", *brief], ["network", *shown]
+    sections = [
+        Section("Ranking", remarks, table=table[shown], rows=len(result), brief=brief, columns=columns),
+        *_joint_sections(result),
     ]
-    section = Section(
-        "Ranking",
-        remarks,
-        table=result.table[[*shown, "saving", "ami"]],
-        rows=len(result),
-        brief=shown,
-        columns=_COLUMNS,
-    )
-    return Summary(f"Which annotation explains {best.network_name}?", lead, [section], several.parts(result))
+    subject = networks[0] if len(networks) == 1 else "which network"
+    return Summary(f"Which annotation explains {subject}?", _lead(result), sections, several.parts(result))
+
+
+def _lead(result: Ranking) -> str:
+    related = [member for member in result.results if member.verdict in ("explains", "partial")]
+    one_network = len({member.network_name for member in result}) == 1
+    if not related:
+        if one_network:
+            return f"None of the {len(result)} annotations is shown to explain this network."
+        return "No annotation is shown to explain any of the networks."
+    if not one_network:
+        best = max(related, key=lambda member: member.explained)
+        return f"The best explained network is {best.network_name}. {best.reason}"
+    lead = related[0].reason
+    if related[0] is result[0] and len(result) > 1:
+        lead += (
+            f" It ties for first with {result[1].annotation}."
+            if result[1].tied
+            else f" It ranks first of {len(result)}."
+        )
+    return lead
+
+
+def _order_remarks(result: Ranking) -> list[str]:
+    if np.ptp([member.coverage for member in result]) <= _LIKE_COVERAGE or result[0].options["common"]:
+        return []
+    return ["Coverage differs, and can decide the order. To compare on shared nodes, use common=True (--common)."]
+
+
+def _joints(result: Ranking) -> dict[str, Joint]:
+    """Those of two annotations or more."""
+    joints = {result[0].network_name: result.joint} if result.joint else result.joint_by_network
+    return {name: joint for name, joint in joints.items() if len(joint.annotations) > 1}
+
+
+def _joint_sections(result: Ranking) -> list[Section]:
+    lines = []
+    for name, joint in _joints(result).items():
+        n_ranked = sum(member.network_name == name for member in result)
+        which = f"all {n_ranked}" if len(joint.annotations) == n_ranked else f"the best {len(joint.annotations)}"
+        lines.append(
+            f"Together, {which} annotations predict {with_interval(joint.explained, joint.explained_interval)} of the "
+            f"pattern found in the links of {name}, and save {number(joint.saving)} nats."
+        )
+    return [Section("Together", lines)] if lines else []
 
 
 def figures(result: Ranking) -> dict[str, Chart]:
@@ -69,7 +111,18 @@ def methods(result: Ranking) -> list[str]:
     sentences = []
     if result[0].options["common"]:
         sentences.append("Only labels on nodes that every annotation labelled were used.")
-    sentences.append("Annotations were ranked by the nats saved against shuffled labels.")
+    if result[0].definitions == 1:
+        sentences.append(version1.ORDER_SENTENCE)
+    else:
+        sentences.append(
+            "Annotations were ranked by the share explained, and neighbours called tied if the paired 95% interval of "
+            "their difference held zero."
+        )
+    if _joints(result):
+        sentences.append(
+            "The best annotations, at most ten, were used together by multiplying their predictions of each node's "
+            "block, each raised to a fitted power whose cost was included."
+        )
     if any(member.qvalue is not None for member in result):
         sentences.append("The p-values were adjusted for the false discovery rate (Benjamini and Hochberg 1995).")
     return sentences

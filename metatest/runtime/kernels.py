@@ -10,16 +10,24 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# Reordering sums lets them vectorise. Infinities and NaN keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile with Numba, keeping the machine code on disk if there is anywhere to write it."""
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:
+        return numba.njit(**options)(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile with Numba, keeping the machine code on disk if there is anywhere to write it."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+    """Sums may be reordered, which lets them vectorise. Infinities and NaN keep their meaning."""
+    return _compiled(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def portable_kernel(function: Callable[..., Any]) -> Any:
+    """Arithmetic stays as written, so that it rounds alike on every processor. For what steers a search."""
+    return _compiled(function)
 
 
 def _type_prefetch(_typing_context: Any, array: Any, index: Any) -> tuple[Any, Callable[..., None]]:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 from metatest.model.errors import check_alpha, check_count
 from metatest.model.options import Option, Options
 
+_RECORDED_ELSEWHERE = ("rng", "n_jobs", "id_map", "numeric")
+
 Unlabelled = Annotated[
     Literal["keep", "drop"], Option("Keep the unlabelled nodes in the network, or drop them and their edges.")
 ]
@@ -40,7 +42,7 @@ class RunOptions(Options):
 
     def recorded(self, **resolved: Any) -> dict[str, Any]:
         """The choices that a result keeps. Its seed and its id maps are recorded elsewhere."""
-        chosen = {name: value for name, value in vars(self).items() if name not in ("rng", "n_jobs", "id_map")}
+        chosen = {name: value for name, value in vars(self).items() if name not in _RECORDED_ELSEWHERE}
         return chosen | resolved
 
 
@@ -54,5 +56,12 @@ class JoinOptions(RunOptions):
             "Tables of equivalent ids: files, or in Python also DataFrames and dicts.",
             typed_as=list[str],
             metavar="FILE",
+        ),
+    ] = None
+    numeric: Annotated[
+        bool | None,
+        Option(
+            "Whether numbers are measurements, to be cut into ranges, or labels. By default their values decide.",
+            python_only=True,  # the command's flag goes to the reader
         ),
     ] = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from metatest.analyses.options import Alpha, JoinOptions, Resamples, Unlabelled
+from metatest.analyses.options import Alpha, Given, JoinOptions, Resamples, Unlabelled
 from metatest.model.errors import InputError
 from metatest.model.options import Option
 
@@ -26,6 +26,7 @@ class ExplainOptions(FitOptions):
             flags=("--derived",),
         ),
     ] = False
+    given: Given = None
     alpha: Alpha = 0.05
     n_resamples: Resamples = 9999
 

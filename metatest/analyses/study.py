@@ -1,0 +1,179 @@
+"""Annotations of one network, fitted together: what each saves and predicts, alone and with others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from metatest.analyses.inputs import LabelledNetwork
+from metatest.analyses.options.models import FitOptions
+from metatest.model.arrays import Floats, Ints, Mask, Sparse
+from metatest.model.graph import Graph
+from metatest.runtime.seeds import derive
+from metatest.sbm.candidates import Candidate, Model
+from metatest.sbm.lengths import Fits, Hypothesis, check_effort, fit_all
+from metatest.stats.aware import AwareCode, visiting_order
+from metatest.stats.joint import JointCode
+from metatest.stats.null import Null
+from metatest.stats.prediction import Prediction, interval, predict, resampled_shares
+
+_MOST_RESTARTS = 4  # in the interval: more would cost time, and hardly widen it
+_MOST_AWARE_FITS = 3  # tried under a joint code: those of weaker annotations are close to the plain fit
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One annotation, ready for the engines. `keys` are groups that its shuffles must stay within."""
+
+    data: LabelledNetwork
+    derived: bool = False
+    keys: tuple[Ints, ...] = ()
+
+    @cached_property
+    def code(self) -> AwareCode:
+        network = self.data.network
+        return AwareCode(
+            self.data.analysed.matrix, self.data.labels.codes, visiting_order(network.nodes), network.sides
+        )
+
+    @cached_property
+    def null(self) -> Null:
+        return Null.matched(self.data.network.graph, self.data.labels.labelled, *self.keys)
+
+    @property
+    def informative(self) -> bool:
+        """Whether it says anything of two nodes: a column of unique ids does not, and is not worth a search."""
+        return self.code.has_terms
+
+    def hypothesis(self, n_shuffles: int, seed: int) -> Hypothesis:
+        """With no shuffles, only the aware length is wanted."""
+        if not self.informative:
+            return Hypothesis(self.code, derived=self.derived, label_lengths=False, aware_search=False)
+        seeds = [derive(seed, "chance labels", number) for number in range(n_shuffles)]
+        shuffles = [self.null.shuffled(self.data.labels.codes, shuffle_seed) for shuffle_seed in seeds]
+        return Hypothesis(self.code, shuffles, self.derived, label_lengths=bool(n_shuffles))
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """`explained`: a prediction on each restart's blocks, the best first, which `blocks` holds."""
+
+    blocks: Ints
+    restarts: Sequence[Prediction]
+    seed: int
+
+    @property
+    def nats(self) -> Prediction:
+        return self.restarts[0]
+
+    @property
+    def explained(self) -> float:
+        return _within_bounds(self.nats.share)
+
+    @cached_property
+    def draws(self) -> Floats:
+        return resampled_shares(self.restarts, derive(self.seed, "interval"))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = interval(self.draws, self.nats.share)
+        return _within_bounds(low), _within_bounds(high)
+
+    def among(self, nodes: Mask) -> float:
+        return _within_bounds(Prediction(self.nats.predicted[nodes], self.nats.structure[nodes]).share)
+
+    def less(self, other: Share) -> Share:
+        restarts = [ours.less(theirs) for ours, theirs in zip(self.restarts, other.restarts, strict=True)]
+        return Share(self.blocks, restarts, self.seed)
+
+    def ties_with(self, other: Share) -> bool:
+        """Whether the paired interval of the difference holds zero, give or take rounding."""
+        low, high = interval(np.clip(self.draws, 0, 1) - np.clip(other.draws, 0, 1), self.explained - other.explained)
+        return low <= 1e-6 and high >= -1e-6
+
+
+def _within_bounds(share: float) -> float:
+    return min(max(share, 0.0), 1.0)
+
+
+class JointFit(NamedTuple):
+    length: float
+    code: JointCode
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Methods take positions in `subjects`."""
+
+    subjects: Sequence[Subject]
+    fits: Fits
+    seed: int
+
+    @classmethod
+    def run(cls, subjects: Sequence[Subject], given: Subject | None, options: FitOptions, seed: int) -> Study:
+        """One plain fit serves all. A `given` annotation becomes the last subject."""
+        effort, model = check_effort(options.effort), Model(options.degree_corrected, options.nested)
+        hypotheses = [subject.hypothesis(effort.shuffles, seed) for subject in subjects]
+        if given:
+            subjects, hypotheses = [*subjects, given], [*hypotheses, given.hypothesis(0, seed)]
+        return cls(
+            subjects, fit_all(subjects[0].data.network.graph, hypotheses, model, effort, seed, options.n_jobs), seed
+        )
+
+    @property
+    def graph(self) -> Graph:
+        return self.subjects[0].data.network.graph
+
+    @cached_property
+    def blind_blocks(self) -> list[Ints]:
+        """The blocks of the restarts that never saw an annotation, best first; none if the best has no structure."""
+        least = 1 if self.graph.sides is None else 2
+        if self.fits.blind[0].blocks.max() < least:
+            return []
+        return [fit.blocks for fit in self.fits.blind if fit.blocks.max() >= least][:_MOST_RESTARTS]
+
+    def counted(self, chosen: Sequence[int]) -> Mask:
+        """The nodes whose links are predicted: all but a side that has no labels."""
+        counted = np.zeros(self.graph.n_nodes, dtype=bool)
+        for side in (side for index in chosen for side in self.subjects[index].code.sides):
+            counted[side.nodes] |= side.annotated
+        return counted
+
+    def share(self, index: int) -> Share:
+        aware_blocks = self.fits.annotations[index].aware_fit.blocks
+        return self.share_of(self.subjects[index].code.bonus, aware_blocks, self.counted([index]))
+
+    def joint_share(self, chosen: Sequence[int], aware_blocks: Ints) -> Share:
+        def bonus(blocks: Ints) -> Sparse:
+            return self._joint_code(blocks).bonus(chosen)
+
+        return self.share_of(bonus, aware_blocks, self.counted(chosen))
+
+    def share_of(self, bonus: Callable[[Ints], Sparse], aware_blocks: Ints, counted: Mask) -> Share:
+        partitions = self.blind_blocks or [aware_blocks]
+        restarts = [predict(self.graph, blocks, bonus(blocks), counted) for blocks in partitions]
+        return Share(partitions[0], restarts, self.seed)
+
+    def joint_fits(self, chosen: Sequence[int], subsets: Sequence[Sequence[int]]) -> list[JointFit]:
+        """For each subset of the chosen, the shortest of the same few partitions under its joint code.
+
+        One annotation alone is never longer than its own aware length.
+        """
+        aware = sorted((self.fits.annotations[index] for index in chosen), key=lambda fit: fit.aware)
+        candidates: list[Candidate] = [self.fits.plain, *(fit.aware_fit for fit in aware[:_MOST_AWARE_FITS])]
+        fits: list[list[JointFit]] = [[] for _ in subsets]
+        for candidate in dict.fromkeys(candidates):
+            code = self._joint_code(candidate.blocks)
+            for subset, tried in zip(subsets, fits, strict=True):
+                length = candidate.length_given_blocks + code.cost(subset)
+                if len(subset) == 1:
+                    length = min(length, self.fits.annotations[subset[0]].aware)
+                tried.append(JointFit(length, code))
+        return [min(tried, key=lambda fit: fit.length) for tried in fits]
+
+    def _joint_code(self, blocks: Ints) -> JointCode:
+        return JointCode([subject.code for subject in self.subjects], blocks)
