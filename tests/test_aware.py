@@ -16,10 +16,11 @@ from metatest.stats.votes import N_SETTINGS, PRIOR_WEIGHTS, RATES, SIZE_POWERS, 
 SETTINGS = list(zip(SIZE_POWERS, PRIOR_WEIGHTS, RATES, strict=True))
 
 
-def direct_votes(members, blocks, g, a, h):
+def direct_votes(members, blocks, g, a, h, sizes=None):
     """Each node's probabilities from the earlier nodes, p0 beside them, and the final weights."""
     n_blocks = blocks.max() + 1
-    weights, counts, m = members.sum(axis=0) ** -g, np.zeros((members.shape[1], n_blocks)), np.full(n_blocks, 0.5)
+    sizes = members.sum(axis=0) if sizes is None else sizes
+    weights, counts, m = sizes**-g, np.zeros((members.shape[1], n_blocks)), np.full(n_blocks, 0.5)
     probabilities, baselines = [], []
     for has, block in zip(members.astype(bool), blocks, strict=True):
         w, c = weights[has], counts[has]
@@ -40,13 +41,15 @@ def best_setting(members, blocks):
     return min(SETTINGS, key=lambda setting: nats(direct_votes(members, blocks, *setting)[0], blocks))
 
 
-def direct_opinions(members, blocks):
-    """q: the votes of all other nodes, with the final weights."""
-    setting = best_setting(members, blocks)
-    weights, in_block = direct_votes(members, blocks, *setting)[2], np.eye(blocks.max() + 1)[blocks]
+def direct_opinions(members, blocks, held_out=True):
+    """q: the votes of all other nodes, with the weights learnt without the node's tenth, or from all."""
+    setting, in_block = best_setting(members, blocks), np.eye(blocks.max() + 1)[blocks]
+    folds = np.arange(len(blocks)) % 10
     rows = []
     for node in range(len(blocks)):
         others = np.delete(np.arange(len(blocks)), node)
+        taught = (folds != folds[node]) | (not held_out)
+        weights = direct_votes(members[taught], blocks[taught], *setting, members.sum(axis=0))[2]
         m = in_block[others].sum(axis=0) + 0.5
         votes = setting[1] * m / m.sum() + (weights * members[node]) @ (members[others].T @ in_block[others])
         rows.append(votes / votes.sum())
@@ -116,7 +119,7 @@ def test_the_joint_probabilities_sum_to_one_even_when_rows_are_cut_short(most):
         for members, setting in ((TINY, 21), (OTHER, 70)):
             votes = votes_in_three_blocks(members, blocks)
             vars(votes)["_costs"] = (np.arange(144) != setting).astype(float)  # the settings are named first
-            bonuses.append(votes.in_turn(most).bonus)
+            bonuses.append(votes.in_turn(most))
         stacked = sparse.vstack(bonuses, format="csr")
         arrays = stacked.indptr.astype(np.int64), stacked.indices.astype(np.int32), stacked.data
         total += math.exp(-_mixed(*arrays, blocks, 3, np.array([0.75, 1.5]))[0].sum())
@@ -173,7 +176,23 @@ def test_the_field_is_what_all_other_nodes_say():
     members, blocks = noisy_terms(4)
     base, bonus = code_of(members).priors(blocks)
     odds = (np.exp(base) - np.eye(4)[blocks]) * np.exp(bonus.toarray())
-    assert odds / odds.sum(axis=1, keepdims=True) == pytest.approx(direct_opinions(members, blocks), abs=1e-5)
+    assert odds / odds.sum(axis=1, keepdims=True) == pytest.approx(direct_opinions(members, blocks, False), abs=1e-5)
+
+
+@pytest.mark.parametrize(("size", "copies"), [(2, 1), (2, 5), (3, 20)])
+def test_random_sets_on_the_unlabelled_nodes_predict_nothing(size, copies):
+    """Weights that had seen a node's own block would turn 0.2 into as much as 0.36."""
+    network, planted = mt.synthetic.planted_partition(0.1, n_nodes=600, n_groups=6, rng=1)
+    blocks, rng = planted.to_numpy(), np.random.default_rng(1)
+    true = np.eye(6)[blocks] * (np.arange(600) % 5 == 0)[:, None]
+    junk = np.zeros((600, copies, 480 // size))
+    for copy in range(copies):
+        junk[rng.permutation(np.flatnonzero(np.arange(600) % 5)), copy, np.arange(480) // size] = 1
+    shares = []
+    for members in (true, np.hstack([true, junk.reshape(600, -1)])):
+        code = AwareCode(sparse.csr_array(members), np.full(600, -1), visiting_order(network.nodes))
+        shares.append(predict(network.graph, blocks, code.bonus(blocks), np.ones(600, dtype=bool)).share)
+    assert shares[1] < shares[0] + 0.01
 
 
 def test_knowing_the_sides_saves_nothing():

@@ -63,8 +63,7 @@ def several_annotations(value: Any, network: Network) -> list[Annotation]:
 
     value = list(network.attributes) if value is None else value
     if hasattr(value, "columns"):
-        id_columns = [column for column in value.columns if str(column).lower() in ("node", "id", "gene")]
-        value = dict((value.set_index(id_columns[0]) if id_columns else value).items())
+        value = read_annotations(value, network)
     if isinstance(value, Mapping):
         annotations = [replace(one_annotation(item, network), name=str(name)) for name, item in value.items()]
     else:

@@ -32,7 +32,7 @@ def partition_cost(blocks: Ints) -> float:
 
 
 def visiting_order(ids: Sequence[str]) -> Ints:
-    """A scrambled order that depends on the ids alone. Sorted ids often sort by label, which would mislead the votes."""
+    """A scrambled order that depends on the ids alone. Sorted ids often sort by label, which would sway the votes."""
     import pandas as pd
 
     keys = np.array([text.encode(errors="replace") for text in ids], dtype=object)
@@ -96,6 +96,9 @@ class Side:
     def most_blocks(self) -> int:
         return max(_MOST_BONUSES // len(self.nodes), _FIELD_BLOCKS)
 
+    def prediction(self, votes: Votes, blocks: Ints) -> Sparse:
+        return self.placed(votes.of_all_others(self.most_blocks(), held_out=True), blocks)
+
     def placed(self, bonus: Sparse, blocks: Ints) -> Sparse:
         """A matrix over this side's nodes and blocks, as one over all of them."""
         from scipy import sparse
@@ -130,14 +133,14 @@ class AwareCode:
         return sum(side.cost(blocks) for side in self.sides)
 
     def priors(self, blocks: Ints) -> Priors:
-        return Priors(np.log(np.bincount(blocks) + 0.5), self.bonus(blocks, _FIELD_BLOCKS))
-
-    def bonus(self, blocks: Ints, most: int | None = None) -> Sparse:
-        """What all other nodes' votes say of each node's block, as the log of a factor on the block's size."""
         parts = [
-            side.placed(side.votes(blocks).of_all_others(most or side.most_blocks()).bonus, blocks)
-            for side in self.sides
+            side.placed(side.votes(blocks).of_all_others(_FIELD_BLOCKS, held_out=False), blocks) for side in self.sides
         ]
+        return Priors(np.log(np.bincount(blocks) + 0.5), sum(parts[1:], parts[0]))
+
+    def bonus(self, blocks: Ints) -> Sparse:
+        """What the annotation predicts of each node's block, as the log of a factor on the block's size."""
+        parts = [side.prediction(side.votes(blocks), blocks) for side in self.sides]
         return sum(parts[1:], parts[0])
 
     def credit(self, blocks: Ints, earned: Floats) -> tuple[Floats, float]:

@@ -39,7 +39,7 @@ class SideVotes:
 
     def _bonus(self, index: int) -> Sparse:
         if index not in self._bonuses:
-            self._bonuses[index] = self.votes[index].in_turn(self.sides[index].most_blocks()).bonus
+            self._bonuses[index] = self.votes[index].in_turn(self.sides[index].most_blocks())
         return self._bonuses[index]
 
     def mixture(self, chosen: Sequence[int]) -> Mixture:
@@ -95,9 +95,7 @@ class JointCode:
         parts = []
         for together in self._sides:
             for index, exponent in zip(chosen, together.mixture(chosen).exponents.tolist(), strict=True):
-                side = together.sides[index]
-                bonus = together.votes[index].of_all_others(side.most_blocks() if exponent else 0).bonus
-                parts.append(side.placed(bonus * exponent, self.blocks))
+                parts.append(together.sides[index].prediction(together.votes[index], self.blocks) * exponent)
         return sum(parts[1:], parts[0])
 
 

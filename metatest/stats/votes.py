@@ -14,7 +14,6 @@ import itertools
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,13 +25,8 @@ SIZE_POWERS, PRIOR_WEIGHTS, RATES = np.array(
     list(itertools.product((0.0, 1.0, 2.0), 2.0 ** np.arange(-10, 13, 2), (0.0, 1.0, 2.0, 4.0)))
 ).T.copy()
 N_SETTINGS = len(RATES)
-
-
-class Evidence(NamedTuple):
-    """A node's probability for block r is proportional to p0_r exp(bonus[node, r])."""
-
-    bonus: Sparse
-    weights: Floats  # of each term, once every node has been seen
+N_FOLDS = 10  # weights learnt from nine tenths of the nodes are nearly those learnt from all
+_NO_FOLD = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,27 +64,46 @@ class Votes:
         """The nats for the blocks under the best setting, without those that name it."""
         return float(self._costs.min())
 
-    def in_turn(self, most: int) -> Evidence:
-        """The votes of the earlier nodes: the code's own probabilities. Each node keeps its `most` best blocks."""
-        best = int(self._costs.argmin())
-        return self._evidence(_starting_weights(self._sizes, SIZE_POWERS[[best]]).ravel(), True, most)
+    def in_turn(self, most: int) -> Sparse:
+        """The votes of the earlier nodes: the code's own probabilities.
 
-    def of_all_others(self, most: int) -> Evidence:
-        """The votes of all other nodes, with the final weights."""
-        return self._evidence(self.in_turn(0).weights, False, most)
+        A node's probability for block r is proportional to p0_r exp(bonus[node, r]). It keeps its `most` best blocks.
+        """
+        return self._pass(self._fresh_weights(), most, learning=True)
+
+    def of_all_others(self, most: int, *, held_out: bool) -> Sparse:
+        """As `in_turn`, from the votes of all other nodes, with the final weights or with `held_out` ones.
+
+        The final weights have seen each node's own block. Among many small random terms they favour those that match
+        it by luck, so a prediction uses weights learnt without the node's fold.
+        """
+        return self._pass(self._held_out_weights if held_out else self._learnt(_NO_FOLD), most, learning=False)
 
     def by_membership(self) -> tuple[Floats, Floats]:
-        """For each stored entry of `members`: the term's votes for the node's own block, and for any block."""
-        _, terms, _, cell_of, _, _ = self._layout
-        weights = self.in_turn(0).weights[terms]
+        """For each stored entry of `members`: the term's held-out votes for the node's own block, and for any block."""
+        rows, terms, _, cell_of, _, _ = self._layout
+        weights = self._held_out_weights[np.repeat(np.arange(len(self.blocks)) % N_FOLDS, np.diff(rows)), terms]
         return weights * (np.bincount(cell_of)[cell_of] - 1), weights * (self._sizes[terms] - 1)
 
-    def _evidence(self, weights: Floats, learning: bool, most: int) -> Evidence:
+    @cached_property
+    def _held_out_weights(self) -> Floats:
+        return np.vstack([self._learnt(fold) for fold in range(N_FOLDS)])
+
+    def _fresh_weights(self) -> Floats:
+        return _starting_weights(self._sizes, SIZE_POWERS[[self._costs.argmin()]]).reshape(1, -1)
+
+    def _learnt(self, skipped_fold: int) -> Floats:
+        weights = self._fresh_weights()
+        self._pass(weights, 0, learning=True, skipped_fold=skipped_fold)
+        return weights
+
+    def _pass(self, weights: Floats, most: int, *, learning: bool, skipped_fold: int = _NO_FOLD) -> Sparse:
         from scipy import sparse
 
         best = int(self._costs.argmin())
-        arrays = _bonuses(*self._layout, self.n_blocks, weights, PRIOR_WEIGHTS[best], RATES[best], learning, most)
-        return Evidence(sparse.csr_array(arrays, shape=(len(self.blocks), self.n_blocks)), weights)
+        setting = PRIOR_WEIGHTS[best], RATES[best]
+        arrays = _bonuses(*self._layout, self.n_blocks, weights, *setting, learning, skipped_fold, most)
+        return sparse.csr_array(arrays, shape=(len(self.blocks), self.n_blocks))
 
 
 def _starting_weights(sizes: Floats, powers: Floats) -> Floats:
@@ -129,7 +142,7 @@ def _cells(rows: Ints, terms: Ints, blocks: Ints, n_terms: int, n_blocks: int) -
 
 @portable_kernel
 def _reweighted(weight: float, share_of_own: float, share_of_all: float, rate: float) -> float:
-    """The exponent is within 4 of zero. A series at a 16th of it, squared four times, is good to 1e-8 and vectorises."""
+    """The exponent is from -4 to 4. A series at a 16th of it, squared four times, is within 1e-8, and vectorises."""
     x = rate * weight * (share_of_own - share_of_all) * (1 / 16)
     y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x * (1 / 5040)))))))
     y *= y
@@ -186,24 +199,33 @@ def _bonuses(
     starts: Ints,
     cell_blocks: Ints,
     n_blocks: int,
-    weights: Floats,
+    weights_by_fold: Floats,
     prior: float,
     rate: float,
     learning: bool,
+    skipped_fold: int,
     most: int,
 ) -> tuple[Floats, Ints, Ints]:
-    """CSR arrays of ln(U_r / (a p0_r)). While `learning`, only earlier nodes vote, and `weights` is updated."""
+    """CSR arrays of ln(U_r / (a p0_r)). While `learning`, only earlier nodes vote, and the weights are updated.
+
+    Nodes take the rows of `weights_by_fold` in turn. A fold can be skipped only if no bonuses are wanted.
+    """
     in_cell, in_term, in_block = np.zeros(len(cell_blocks)), np.zeros(len(starts)), np.zeros(n_blocks)
     width = min(most, n_blocks)
     values, columns = np.empty(len(blocks) * width, dtype=np.float32), np.empty(len(blocks) * width, dtype=np.int32)
     ends, votes = np.zeros(len(blocks) + 1, dtype=np.int64), np.zeros(n_blocks)
+    n_visited = 0
     if not learning:
         for node in range(len(blocks)):
             _count(node, 1, rows, terms, blocks, cell_of, in_cell, in_term, in_block)
     for node in range(len(blocks)):
+        if node % N_FOLDS == skipped_fold:
+            continue
+        weights = weights_by_fold[node % len(weights_by_fold)]
         if not learning:
             _count(node, -1, rows, terms, blocks, cell_of, in_cell, in_term, in_block)
-        n_voters = (node if learning else len(blocks) - 1) + n_blocks / 2
+        n_voters = n_visited + n_blocks / 2 if learning else len(blocks) - 1 + n_blocks / 2
+        n_visited += 1
         own, total = prior * (in_block[blocks[node]] + 0.5) / n_voters, prior
         for entry in range(rows[node], rows[node + 1]):
             term = terms[entry]
