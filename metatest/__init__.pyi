@@ -26,6 +26,7 @@ from .io.annotations.obo import read_ontology as read_ontology
 from .io.annotations.reading import read_annotation as read_annotation
 from .io.annotations.reading import read_annotations as read_annotations
 from .io.networks.reading import read_network as read_network
+from .io.networks.reading import read_networks as read_networks
 from .model.annotation import Annotation as Annotation
 from .model.errors import InputError as InputError
 from .model.errors import MetatestError as MetatestError

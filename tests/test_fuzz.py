@@ -11,7 +11,7 @@ from test_read_networks import workbook, zipped
 import metatest as mt
 from metatest.io.annotations import reading as annotations
 from metatest.io.matching.id_maps import as_id_maps
-from metatest.io.networks import reading as networks
+from metatest.io.networks import readers as networks
 
 SEEDS = [
     text.encode()

@@ -84,7 +84,7 @@ def test_a_table_as_people_save_it(write, form, header, n_filler):
     )
     network = mt.read_network(write(SAVED_AS[form](header + rows)), min_score=0.75)
     assert edge_set(network) == {frozenset(pair) for pair in (("NA", "nan"), ("007", "7"), ("NA", "Zoë"))}
-    assert network.provenance.counts["rows outside the score filter dropped"] == 1 + n_filler
+    assert network.provenance.counts["rows_outside_score_filter_dropped"] == 1 + n_filler
 
 
 @pytest.mark.parametrize("name", ["string", "biogrid", "matrix", "edges"])
@@ -109,7 +109,7 @@ def test_blocks_join_with_true_line_numbers(write, monkeypatch):
 
 def test_what_is_removed_is_counted(write):
     counts = mt.read_network(write(NETWORKS["edges"]), nodes=["D", "A"]).provenance.counts
-    assert counts == {"isolates added": 1, "self-loops removed": 1, "repeated or reversed edges merged": 1}
+    assert counts == {"isolates_added": 1, "self_loops_removed": 1, "repeated_edges_merged": 1}
 
 
 def test_the_users_own_columns(write):
@@ -222,12 +222,14 @@ def test_limits(write, monkeypatch):
 
 def test_networks_in_memory():
     graph = nx.karate_club_graph()
+    for _, _, data in graph.edges(data=True):
+        data.clear()
     pairs, clubs = list(graph.edges), [club for _, club in graph.nodes(data="club")]
-    other = graph_tool().Graph(pairs, directed=True)
+    other = graph_tool().Graph(pairs, directed=False)
     other.vp["club"] = other.new_vp("string", vals=clubs)
     with_attributes = [
         graph,
-        nx.MultiDiGraph(graph),
+        nx.MultiGraph(graph),
         igraph.Graph(pairs, vertex_attrs={"club": clubs}),
         other,
     ]

@@ -9,21 +9,43 @@ from typing import Any
 
 import numpy as np
 
-from metatest.model.arrays import Floats, Ints, sorted_distinct
+from metatest.model.arrays import Floats, Ints
+from metatest.model.edges import Pairs, as_weights, distinct_edges
 from metatest.model.errors import InputError
 from metatest.model.graph import Graph
 from metatest.model.ids import as_text, sorted_order
 from metatest.model.provenance import Provenance
+from metatest.model.sides import evident_sides, required_sides, with_isolates_placed
+
+AS_ASKED = "as asked"
+NO_SHARED_ID = "the two columns share no id"
+# Sums of squared weights must stay within floating point.
+_LARGEST_WEIGHT = 1e100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """A network. Build one with `Network.from_edges` or `read_network`.
 
-    `nodes` holds the ids: in the source's own order if it lists its nodes (`ordered`), else sorted.
-    `edges` holds one row of two positions in `nodes` for each edge. `attributes` maps a name to
-    `{node: label}`, and `aliases` maps a node to other names that its file gave it.
+    Attributes
+    ----------
+    nodes : tuple of str
+        The ids: in the source's own order if it lists its nodes (`ordered`), else sorted.
+    edges : array
+        One row of two positions in `nodes` for each edge.
+    directed : bool
+        Whether each edge runs from its first node to its second.
+    weights : array or None
+        A positive number for each edge.
+    sides : array or None
+        0 or 1 for each node of a two-sided network, whose edges all run from side 0 to side 1.
+    attributes : dict
+        Maps a name to `{node: label}`. Those in `derived_attributes` were computed from the edges.
+    aliases, symbols : dict
+        Map a node to the other names that its file gave it, and to its gene symbol.
 
+    Examples
+    --------
     >>> Network.from_edges([("a", "b"), ("b", "a"), ("b", "c")], nodes=["d"])
     <Network 'network': 4 nodes, 2 edges>
     """
@@ -40,25 +62,72 @@ class Network:
     weights: Floats | None = None
     sides: Ints | None = None
     symbols: Mapping[str, str] = field(default_factory=dict)
+    derived_attributes: frozenset[str] = frozenset()
 
     @classmethod
-    def from_edges(cls, pairs: Iterable[Any], nodes: Iterable[Any] | None = None, *, name: str = "network") -> Network:
-        """Build a network from pairs of ids. `nodes` adds isolates, and sets the order if it lists all."""
-        declared = [as_text(node) for node in (() if nodes is None else nodes)]
-        position = {node: index for index, node in enumerate(dict.fromkeys(declared))}
-        n_declared = len(position)
-        ends = []
-        for number, pair in enumerate(pairs.tolist() if isinstance(pairs, np.ndarray) else pairs, 1):
-            ids = () if isinstance(pair, str) or not isinstance(pair, Iterable) else tuple(pair)
-            texts = [as_text(node) for node in ids[:2]]
-            if len(texts) < 2 or "" in texts:
-                raise InputError(f"Edge {number} is not a pair of node ids: {pair!r}.")
-            ends += [position.setdefault(text, len(position)) for text in texts]
-        if "" in position:
+    def from_edges(
+        cls,
+        pairs: Iterable[Any],
+        nodes: Iterable[Any] | None = None,
+        *,
+        name: str = "network",
+        directed: bool | None = None,
+        weights: Iterable[Any] | bool | None = None,
+        two_sided: bool | None = None,
+    ) -> Network:
+        """Build a network from pairs of ids.
+
+        Parameters
+        ----------
+        pairs : iterable
+            The two ends of each edge, and perhaps a third item.
+        nodes : iterable, optional
+            Adds isolates, and sets the order of the nodes if it lists them all.
+        name : str
+            What summaries call the network.
+        directed : bool, optional
+            Whether edges run from the first end to the second. By default they do not.
+        weights : sequence of numbers, "count" or bool, optional
+            One number for each pair, "count" for the number of times that a pair is listed, or True for each pair's
+            third item. By default, the "weight" in a third item that is a dict.
+        two_sided : bool, optional
+            Whether every edge joins two kinds of node. By default it does if no id is at both ends of edges, and
+            the list is too long for that to be chance.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> network = Network.from_edges([("a", "b"), ("b", "a"), ("b", "c")], directed=True, weights=[2, 1, 0.5])
+        >>> network, network.weights.tolist()
+        (<Network 'network': 3 nodes, 3 edges, directed, weighted>, [2.0, 1.0, 0.5])
+        """
+        declared = dict.fromkeys(as_text(node) for node in (() if nodes is None else nodes))
+        if "" in declared:
             raise InputError("nodes= holds an empty or missing id.")
-        array = np.array(ends, dtype=np.int64)
+        listed = Pairs.of(pairs, declared)
+        values, counted, weight_reason = _listed_weights(listed, weights, name)
+        sides = None
+        if two_sided:
+            sides = required_sides(listed.nodes, listed.sources, listed.targets, name)
+        elif two_sided is None and directed is not False:
+            sides = evident_sides(listed.nodes, listed.sources, listed.targets)
+        reasons = {"direction": AS_ASKED if directed else None, "weights": weight_reason}
+        if sides is not None:
+            reasons["sides"] = AS_ASKED if two_sided else NO_SHARED_ID
         return cls.from_positions(
-            list(position), array[0::2], array[1::2], name=name, ordered=len(position) == n_declared
+            listed.nodes,
+            listed.sources,
+            listed.targets,
+            name=name,
+            ordered=len(listed.nodes) == len(declared),
+            provenance=Provenance(filters={key: reason for key, reason in reasons.items() if reason}),
+            directed=bool(directed),
+            weights=values,
+            counted=counted,
+            sides=sides,
         )
 
     @classmethod
@@ -73,25 +142,42 @@ class Network:
         provenance: Provenance | None = None,
         directed: bool = False,
         weights: Floats | None = None,
+        counted: bool = False,
         sides: Ints | None = None,
     ) -> Network:
-        """Build a network from positions in `nodes`, removing and counting self-loops and repeats."""
+        """Build a network from positions in `nodes`, removing and counting whatever is no edge, and repeats.
+
+        With `counted`, an edge's weight is its number of rows.
+        """
         provenance = Provenance() if provenance is None else provenance
         if len(set(nodes)) < len(nodes):
             raise InputError(f"{name}: two nodes have the same id when written as text. Rename one.")
+        cause = "it has no edges"
+        if weights is not None and not (weights > 0).all():
+            provenance = provenance.counted(
+                edges_without_weight_dropped=np.count_nonzero(np.isnan(weights)),
+                zero_weights_dropped=np.count_nonzero(weights == 0),
+                negative_weights_dropped=np.count_nonzero(weights < 0),
+            )
+            sources, targets, weights = sources[weights > 0], targets[weights > 0], weights[weights > 0]
+            cause = "no weight is above 0. To ignore the weights, pass weights=False (--weights none)"
+        if weights is not None and weights.max(initial=0) > _LARGEST_WEIGHT:
+            raise InputError(f"{name}: a weight of {weights.max():g} is past the limit of {_LARGEST_WEIGHT:g}.")
+        if sides is not None:
+            sides, directed = with_isolates_placed(nodes, sides), True
+            if (backward := sides[sources] == 1).any():
+                sources, targets = np.where(backward, targets, sources), np.where(backward, sources, targets)
         if not ordered:
             order = sorted_order(nodes)
             rank = np.argsort(order).astype(np.int32)
             nodes, sources, targets = [nodes[index] for index in order], rank[sources], rank[targets]
             sides = None if sides is None else sides[order]
-        directed = directed or sides is not None
-        edges, weights = _distinct_edges(sources, targets, len(nodes), directed, weights)
+        edges, weights = distinct_edges(sources, targets, len(nodes), directed, weights, counted)
         loops = np.count_nonzero(sources == targets)
-        provenance.count("self-loops removed", loops)
-        provenance.count("repeated or reversed edges merged", len(sources) - loops - len(edges))
         if not len(edges):
-            cause = "its only edges are self-loops" if loops else "it has no edges"
-            raise InputError(f"{name}: the network is empty: {cause}.")
+            raise InputError(f"{name}: the network is empty: {'its only edges are self-loops' if loops else cause}.")
+        repeats = "repeated_arcs_merged" if directed else "repeated_edges_merged"
+        provenance = provenance.counted(self_loops_removed=loops, **{repeats: len(sources) - loops - len(edges)})
         return cls(
             tuple(nodes), edges, name, ordered, provenance=provenance, directed=directed, weights=weights, sides=sides
         )
@@ -125,31 +211,30 @@ class Network:
         ends = place[self.edges]
         kept = (ends >= 0).all(axis=1)
         weights = None if self.weights is None else self.weights[kept]
-        edges, weights = _distinct_edges(ends[kept, 0], ends[kept, 1], len(positions), self.directed, weights)
+        edges, weights = distinct_edges(ends[kept, 0], ends[kept, 1], len(positions), self.directed, weights)
         nodes = tuple(self.nodes[index] for index in positions)
         sides = None if self.sides is None else self.sides[positions]
         return replace(self, nodes=nodes, edges=edges, weights=weights, sides=sides)
 
     def __repr__(self) -> str:
-        return f"<Network {self.name!r}: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
+        kinds = {
+            "two-sided": self.sides is not None,
+            "directed": self.directed and self.sides is None,
+            "weighted": self.weights is not None,
+        }
+        described = "".join(f", {kind}" for kind, holds in kinds.items() if holds)
+        return f"<Network {self.name!r}: {self.n_nodes:,} nodes, {self.n_edges:,} edges{described}>"
 
 
-def _distinct_edges(
-    sources: Ints, targets: Ints, n_nodes: int, directed: bool, weights: Floats | None
-) -> tuple[Ints, Floats | None]:
-    """The sorted edges without loops. The weights of repeats add up."""
-    if not directed:
-        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    keys: Any = sources.astype(np.uint32 if n_nodes < 2**16 else np.int64)
-    keys *= n_nodes
-    keys += targets.astype(keys.dtype)
-    proper = sources != targets
-    if weights is None:
-        keys = sorted_distinct(keys[proper])
-    else:
-        keys, edge = np.unique(keys[proper], return_inverse=True)
-        weights = np.bincount(edge, weights[proper], len(keys))
-    edges = np.empty((len(keys), 2), dtype=np.int32)
-    edges[:, 0], edges[:, 1] = np.divmod(keys, max(n_nodes, 1))
-    edges.flags.writeable = False
-    return edges, weights
+def _listed_weights(listed: Pairs, asked: Any, name: str) -> tuple[Floats | None, bool, str | None]:
+    """The weights that `from_edges` was asked for, whether they are counts of rows, and the reason for them."""
+    n_pairs = len(listed.sources)
+    if isinstance(asked, str):
+        if asked != "count":
+            raise InputError(f'weights must be a number for each pair, "count", True or False; got {asked!r}.')
+        return None, True, "the number of rows of each pair"
+    if asked is None and any(isinstance(value, Mapping) and "weight" in value for value in listed.values):
+        return as_weights(listed.weights(), n_pairs, name), False, "the edges have a weight"
+    if asked is None or asked is False:
+        return None, False, None
+    return as_weights(listed.weights() if asked is True else asked, n_pairs, name), False, AS_ASKED

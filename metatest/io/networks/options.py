@@ -11,7 +11,7 @@ from metatest.model.errors import InputError
 from metatest.model.options import Option, Options
 
 NetworkFormat = Literal[
-    "edges", "sif", "adjacency", "matrix", "string", "biogrid", "mitab",
+    "edges", "sif", "adjacency", "networkx", "matrix", "string", "biogrid", "mitab", "reactome-pairs",
     "graphml", "gml", "gexf", "pajek", "cx2", "matrix-market",
 ]  # fmt: skip
 
@@ -32,6 +32,15 @@ def _check_weights(name: str, value: Any) -> None:
             f'{name} must be a column, "count", True or False; got a {type(value).__name__}. '
             "Network.from_edges takes a list of numbers."
         )
+
+
+def _check_pair(name: str, value: Any) -> None:
+    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
+        raise InputError(f"{name}= (--columns) must name two different columns, such as bait and prey.")
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names or ()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +89,11 @@ class NetworkOptions(Options):
     columns: Annotated[
         Sequence[str | int] | None,
         Option(
-            "The two node columns, by name or by number from 1.", typed_as=list[str], commas=True, metavar="BAIT,PREY"
+            "The two node columns, by name or by number from 1.",
+            _check_pair,
+            typed_as=list[str],
+            commas=True,
+            metavar="BAIT,PREY",
         ),
     ] = None
     header: Annotated[
@@ -101,6 +114,10 @@ class NetworkOptions(Options):
         ),
     ] = None
     taxon: Annotated[str | int | None, Option("The organism to keep: a name or a taxon id.", typed_as=str)] = None
+    isoforms: Annotated[
+        Literal["merge", "keep"] | None,
+        Option("UniProt isoforms and chains, such as P04637-2, merge with their protein unless this says keep."),
+    ] = None
     nodes: Annotated[
         Iterable[Any] | str | os.PathLike[str] | None,
         Option("A table or list of nodes, which adds isolates.", typed_as=str, metavar="FILE"),
@@ -122,6 +139,14 @@ class NetworkOptions(Options):
         return self.min_score is not None or self.max_score is not None
 
     @property
+    def kinds(self) -> list[str]:
+        return _listed(self.interactions)
+
+    @property
+    def channel_names(self) -> list[str]:
+        return _listed(self.channels)
+
+    @property
     def weighting(self) -> Literal["default", "none", "count", "any", "named"]:
         """What `weights` asks for. "any" is True: the input's only numbers."""
         if self.weights is None:
@@ -131,3 +156,11 @@ class NetworkOptions(Options):
         if self.weights is False or self.weights == "none":
             return "none"
         return "count" if self.weights == "count" else "named"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworksOptions(NetworkOptions):
+    by: Annotated[
+        str | int | None,
+        Option("The column or edge attribute whose values name the networks.", typed_as=str, metavar="COLUMN"),
+    ] = None

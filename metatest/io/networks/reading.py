@@ -1,100 +1,156 @@
-"""`read_network`: choose the reader for a file, and finish what it returns."""
+"""`read_network` and `read_networks`."""
 
 from __future__ import annotations
 
+import glob
 import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from metatest.io.annotations.label_tables import read_node_ids
-from metatest.io.networks import edge_tables, graph_files, interaction_databases
-from metatest.io.networks.draft import Draft, NetworkOptions
-from metatest.io.tables import formats
-from metatest.io.tables.layout import Layout
-from metatest.io.tables.source import PathLike, Source, open_source
-from metatest.model.annotation import as_list
-from metatest.model.errors import check_choice, listing
-from metatest.model.ids import as_text, look_alikes
+from metatest.io.networks.draft import Draft
+from metatest.io.networks.finishing import finish, split_layers
+from metatest.io.networks.in_memory import read_object
+from metatest.io.networks.merging import merged
+from metatest.io.networks.node_lists import listed_nodes
+from metatest.io.networks.options import NetworkOptions, NetworksOptions
+from metatest.io.networks.readers import EDGE_VALUES, read_source, record_options
+from metatest.io.networks.readers import GRAPH_FORMATS as GRAPH_FORMATS
+from metatest.io.networks.readers import read_node_attributes as read_node_attributes
+from metatest.io.networks.string_links import in_thousandths
+from metatest.io.tables.frames import is_frame
+from metatest.io.tables.recorder import Recorder
+from metatest.io.tables.source import Source, open_source
+from metatest.model.errors import InputError
 from metatest.model.network import Network
 from metatest.model.options import takes
-from metatest.model.organisms import taxon_id
-
-GRAPH_FORMATS = ("graphml", "gml", "pajek")
-_SCORES = {"min_score", "max_score"}
-# Each format's reader, and the options that mean something for it.
-READERS: dict[str, tuple[Callable[[Source, NetworkOptions], Draft], set[str]]] = {
-    "edges": (edge_tables.read_edge_list, {*_SCORES, "score_column", "columns", "header"}),
-    "sif": (edge_tables.read_sif, {"interactions"}),
-    "matrix": (edge_tables.read_matrix, _SCORES),
-    "string": (interaction_databases.read_string, {*_SCORES, "channels", "taxon"}),
-    "biogrid": (interaction_databases.read_biogrid, {*_SCORES, "interactions", "taxon"}),
-    "mitab": (interaction_databases.read_mitab, {*_SCORES, "score_column", "interactions", "taxon"}),
-    "graphml": (graph_files.read_graphml, {*_SCORES, "score_column"}),
-    "gml": (graph_files.read_gml, {*_SCORES, "score_column"}),
-    "pajek": (graph_files.read_pajek, _SCORES),
-}
 
 
 @takes(NetworkOptions)
-def read_network(path: PathLike, *, options: NetworkOptions) -> Network:
+def read_network(path: Any, *, options: NetworkOptions) -> Network:
     """Read a network, recognising its format from its content.
 
     Parameters
     ----------
-    path : path
-        The file.
+    path : path, list of paths, DataFrame, graph, matrix, AnnData or list of pairs
+        A file in any of the formats, or a network in memory. Several files, given as a list, a folder or a pattern
+        such as "parts/*.tsv", make one network, whose attribute "file" says where each node is listed.
 
     Returns
     -------
     Network
+        Its `provenance` says how the input was read, and counts all that was dropped or merged.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> screen = pd.DataFrame({"bait": ["A", "A", "B"], "prey": ["B", "C", "A"], "peptides": [7, 2, 4]})
+    >>> read_network(screen, weights="peptides")
+    <Network 'network': 3 nodes, 3 edges, directed, weighted>
     """
-    sources, kinds = (as_list(value) if value else None for value in (options.channels, options.interactions))
-    options = replace(options, channels=sources, interactions=kinds)
-    format, nodes = options.format, options.nodes
-    with open_source(path, options.sheet) as source:
-        format = format or _detect(source, options)
-        check_choice("format", format, READERS)
-        reader, accepted = READERS[format]
-        given = {key: value for key, value in options.given().items() if key not in ("nodes", "sheet", "format")}
-        if unusable := given.keys() - accepted - {"taxon"}:
-            raise source.error(f"{listing(sorted(unusable))} cannot be used with the {format} format.")
-        source.provenance.filters.update(given, format=format)
-        return _finish(source, reader(source, options), options, nodes)
+    return _networks(path, NetworksOptions(**vars(options)))[0]
 
 
-def _detect(source: Source, options: NetworkOptions) -> str:
-    name = formats.detect(source)
-    if name in READERS and not options.columns:
-        return name
-    if name not in ("table", *READERS):
-        raise source.error(
-            f"this is {formats.DESCRIPTIONS[name]}, not a network. Are the arguments swapped? The network comes first."
-        )
-    if options.columns or options.header is not None:
-        return "edges"
-    layout = Layout.sniff(source).without_titles()
-    return "matrix" if formats.is_matrix(layout) else "sif" if formats.is_sif(layout) else "edges"
+@takes(NetworksOptions)
+def read_networks(path: Any, *, options: NetworksOptions) -> dict[str, Network]:
+    """Read several networks: one for each value of a column, or one for each file.
 
+    Parameters
+    ----------
+    path : path, list of paths, dict, or any network that `read_network` takes
+        With `by`, a table or graph to split. Else a list of files, a folder, a pattern, or a dict from names to
+        networks in any form. Every option applies to every network.
 
-def _finish(source: Source, draft: Draft, options: NetworkOptions, extra: Any) -> Network:
-    nodes, provenance = list(draft.nodes), source.provenance
-    if extra is not None:
-        listed = read_node_ids(extra, provenance) if isinstance(extra, str | os.PathLike) else map(as_text, extra)
-        isolates = sorted(set(listed) - {"", *nodes})
-        provenance.count("isolates added", len(isolates))
-        nodes += isolates
-    if variants := look_alikes(nodes):
-        provenance.notes.append(
-            f"{source.name}: ids that are spelled almost alike were kept apart: {listing(variants)}."
-        )
-    network = Network.from_positions(
-        nodes, draft.sources, draft.targets, name=source.name, ordered=draft.ordered, provenance=provenance
+    Returns
+    -------
+    dict
+        From distinct names to networks, as `rank` takes them.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> ties = pd.DataFrame({"from": ["a", "b", "a"], "to": ["b", "c", "c"], "layer": ["advice", "advice", "work"]})
+    >>> read_networks(ties, by="layer")
+    {'advice': <Network 'advice': 3 nodes, 2 edges>, 'work': <Network 'work': 2 nodes, 1 edges>}
+    """
+    files = _files(path)
+    inputs = (
+        path
+        if isinstance(path, Mapping)
+        else dict(zip(_names(files), files, strict=True))
+        if files
+        else {"network": path}
     )
-    taxon = draft.taxon or (None if options.taxon is None else taxon_id(options.taxon))
-    return replace(network, taxon=taxon, attributes=draft.attributes, aliases=draft.aliases)
+    networks = {}
+    for input_name, value in inputs.items():
+        for network in _networks(value, options):
+            if options.by is None:
+                name = str(input_name)
+            else:
+                name = network.name if len(inputs) == 1 else f"{input_name}: {network.name}"
+            networks[name] = replace(network, name=name)
+    return networks
 
 
-def read_node_attributes(source: Source, format: str) -> dict[str, dict[str, Any]]:
-    """The node attributes of a file in one of `GRAPH_FORMATS`. A node with several values has a list."""
-    return READERS[format][0](source, NetworkOptions()).attributes
+def _networks(value: Any, options: NetworksOptions) -> list[Network]:
+    if isinstance(value, Network):
+        if options.given():
+            raise InputError(f"{value.name} has been read already, so options for reading cannot apply to it.")
+        return [value]
+    draft, record = _read(value, options)
+    if record.provenance.filters.get("format") == "string":
+        options = in_thousandths(options)
+    extra = listed_nodes(options.nodes, draft.nodes, record)
+    if options.by is None:
+        return [finish(draft, record, options, extra)]
+    if draft.layers is None:
+        raise record.error("its edges carry no values, so by= (--by) cannot split them.")
+    return list(split_layers(draft, record, options, extra).values())
+
+
+def _read(value: Any, options: NetworksOptions) -> tuple[Draft, Recorder]:
+    files = _files(value)
+    if len(files) > 1:
+        parts = {name: _read(file, options) for name, file in zip(_names(files), files, strict=True)}
+        record = Recorder(f"{Path(files[0]).name} and {len(files) - 1} more")
+        for _, part in parts.values():
+            record.include(part.provenance)
+            record.filter(**part.provenance.filters)
+        if (
+            len({part.provenance.filters["format"] == "string" for _, part in parts.values()}) > 1
+            and options.filters_scores
+        ):
+            raise record.error("STRING's scores and those of other files cannot share one threshold.")
+        return merged({name: draft for name, (draft, _) in parts.items()}, record), record
+    if files or is_frame(value):
+        with open_source(files[0] if files else value, options.sheet) as source:
+            draft = read_source(source, options)
+        return draft, source.record if files else Recorder("network", source.provenance)
+    record = Recorder("network")
+    record_options(record, options, EDGE_VALUES, "a network in memory")
+    return read_object(value, record, options), record
+
+
+def _files(value: Any) -> list[str]:
+    """The paths that a value stands for, if any."""
+    if isinstance(value, list | tuple) and value and all(isinstance(item, str | os.PathLike) for item in value):
+        return [file for item in value for file in _files(item)]
+    if not isinstance(value, str | os.PathLike):
+        return []
+    path = os.path.expanduser(value)
+    if os.path.isdir(path):
+        matches = glob.glob(os.path.join(glob.escape(path), "*"))
+    else:
+        matches = [] if os.path.exists(path) or "\0" in path else glob.glob(path)
+    return sorted(filter(os.path.isfile, matches)) or [os.fspath(value)]
+
+
+def _names(files: Sequence[str]) -> list[str]:
+    """The shortest of each file's stem, name and path that tells it from the others, or else its number."""
+    stems = [Source(Path(file)).stem for file in files]
+    for names in (stems, [Path(file).name for file in files], list(files)):
+        if max(Counter(names).values()) == 1:
+            return names
+    return [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]

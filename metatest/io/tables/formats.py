@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from metatest.io.tables.column import is_number
-from metatest.io.tables.layout import Layout, keyword
+from metatest.io.tables.layout import Layout
 from metatest.io.tables.source import Source
+from metatest.io.tables.unread import refuse_unread
 
 DESCRIPTIONS = {
     "string": "a STRING network",
     "biogrid": "a BioGRID network",
     "mitab": "a PSI-MITAB network",
+    "reactome-pairs": "Reactome's interaction network",
+    "matrix-market": "a Matrix Market network",
+    "gexf": "a GEXF network",
+    "cx2": "a CX2 network",
     "sif": "a SIF network",
     "matrix": "an adjacency matrix",
     "gaf": "a GO annotation file (GAF)",
@@ -28,9 +32,13 @@ DESCRIPTIONS = {
     "string-ids": "STRING's table of names",
 }
 
+GML_START = re.compile(r'^[ \t]*(\w+[ \t]+("[^"\n]*"|[\d.]+)[ \t]+){0,3}(?P<graph>graph)\s*\[', re.M | re.I)
 _DOCUMENTS = {
-    "graphml": re.compile(r"\A\s*<.*?graphml\b", re.DOTALL),
-    "gml": re.compile(r"^[ \t]*graph\s*\[", re.MULTILINE | re.IGNORECASE),
+    "graphml": re.compile(r"\A\s*(?=<).*?<(\w+:)?graphml\b", re.DOTALL),
+    "gexf": re.compile(r"\A\s*(?=<).*?<gexf\b", re.DOTALL),
+    "cx2": re.compile(r'\A\s*\[\s*\{[^{}]*"CXVersion"'),
+    "matrix-market": re.compile(r"\A\s*%%?MatrixMarket", re.IGNORECASE),
+    "gml": GML_START,
     "pajek": re.compile(r"^[ \t]*\*vertices[ \t]+\d", re.MULTILINE | re.IGNORECASE),
     "obo": re.compile(r"^[ \t]*(format-version:|\[Term\])", re.MULTILINE),
     "gaf": re.compile(r'^[ "]*!\s*gaf-version', re.MULTILINE | re.IGNORECASE),
@@ -47,6 +55,7 @@ _HEADERS = {
     "string-ids": [{"stringproteinid", "alias"}, {"stringproteinid", "preferredname"}],
     "biogrid": [{"officialsymbolinteractora", "experimentalsystemtype"}],
     "mitab": [{"idsinteractora"}, {"idinteractora", "altidsinteractora"}, {"uniqueidentifiera"}],
+    "reactome-pairs": [{"interactor1uniprotid", "interactor2uniprotid", "interactioncontext"}],
     "gene2go": [{"taxid", "geneid", "goid", "evidence"}],
     "complex-portal": [{"complexac", "recommendedname"}],
     "corum": [{"complexid", "subunitsuniprotids"}, {"complexid", "subunitsuniprotid"}],
@@ -61,35 +70,6 @@ _ROWS: dict[str, Callable[[list[str]], object]] = {
     "reactome": lambda cells: len(cells) in (6, 8) and cells[-5].startswith("R-") and "reactome" in cells[-4].lower(),
     "sgd-slim": lambda cells: len(cells) == 7 and cells[3].upper() in ("C", "F", "P") and cells[2][:2].upper() == "S0",
 }
-
-_ENDPOINT = re.compile(
-    r"(source|src|target|tgt|dst|from|to|bait|prey|tf|regulator)(node|gene|protein)?(id|name|symbol)?"
-    r"|(node|vertex|gene|protein|prot|interactor|partner|id|orf|symbol|uniprot|name)(id|name|symbol)?[12ab]"
-)
-NODE_KEYWORDS = (
-    *("node", "nodeid", "nodes", "vertex", "gene", "geneid", "orf", "protein", "proteinid", "genesymbol"),
-    *(
-        "genename",
-        "symbol",
-        "uniprot",
-        "entry",
-        "members",
-        "genes",
-        "proteins",
-        "subunits",
-        "member",
-        "id",
-        "name",
-    ),
-)
-TERM_KEYWORDS = (
-    *("complex", "complexid", "complexname", "term", "termid", "goid", "goterm", "pathway", "geneset", "set"),
-    *("label", "annotation", "group", "cluster", "community", "module", "block", "class", "category"),
-)
-
-
-def endpoint_columns(keywords: list[str]) -> list[int]:
-    return [index for index, word in enumerate(keywords) if _ENDPOINT.fullmatch(word)]
 
 
 def database_layout(source: Source, name: str) -> Layout:
@@ -107,8 +87,7 @@ def detect(source: Source) -> str:
     for name, pattern in _DOCUMENTS.items():
         if pattern.search(head):
             return name
-    if re.match(r"\s*(<!doctype html|<html|<\?xml|%PDF|[{\[]\s*[\"{\[])", head, re.IGNORECASE):
-        raise source.error("this is a web page, or a PDF, XML or JSON document, not a table or a graph file.")
+    refuse_unread(source)
     layout = Layout.sniff(source)
     for name, headers in _HEADERS.items():
         if layout.under_header(lambda words, headers=headers: any(keys <= set(words) for keys in headers)):  # type: ignore[misc]
@@ -149,43 +128,3 @@ def are_sets(layout: Layout, first_column: int = 0) -> bool:
     if any(len(set(values)) <= len(values) / 2 for values in columns):
         return False
     return is_ragged(layout) or len({cell for cells in rows for cell in cells}) > 0.8 * sum(map(len, rows))
-
-
-def is_sif(layout: Layout) -> bool:
-    """Whether the second column holds a few kinds of link, between ids in the first and third."""
-    sources, kinds, targets = (set(layout.sample(column)) for column in range(3))
-    if not targets or not kinds or any(map(is_number, kinds)) or kinds & (sources | targets):
-        return False
-    usual = {keyword(kind) for kind in kinds} <= {
-        "pp",
-        "pd",
-        "pr",
-        "rc",
-        "cr",
-        "gl",
-        "pm",
-        "mp",
-        "interactswith",
-    }
-    return usual or (bool(sources & targets) and len(kinds) <= max(1, len(layout.rows) // 4))
-
-
-def has_row_ids(layout: Layout) -> bool:
-    """Whether the first column repeats the ids in the first row, as in a labelled matrix."""
-    top, left = ([cell.casefold() for cell in cells] for cells in (layout.rows[0].cells, layout.sample(0, 1)))
-    return len(set(left)) == len(left) > 2 and set(left) <= set(top) and len(set(top[1:])) == len(top) - 1
-
-
-def is_matrix(layout: Layout) -> bool:
-    """Whether the table is a square of numbers, with or without ids along its top and left."""
-    body = layout.rows[1:]
-    if not body or not all(is_number(cell) for row in body[:20] for cell in row.cells[1:] if cell):
-        return False
-    if len(layout.rows[0].cells) > 2 and has_row_ids(layout):
-        return True
-    width = len(body[0].cells)
-    if is_ragged(layout) or not all(is_number(row.cells[0]) for row in body):
-        return False
-    # Three rows of three numbers could as well be three edges with scores.
-    binary = all(cell in ("0", "1") for row in layout.rows for cell in row.cells)
-    return (width >= 3 and binary) or width > 20 or (width > 3 and len(layout.rows) - width in (0, 1))

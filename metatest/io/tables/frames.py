@@ -29,7 +29,7 @@ def is_frame(value: object) -> bool:
 
 def has_names(frame: Frame) -> bool:
     """Whether the columns have names, and not just their positions."""
-    return list(frame.columns) != list(range(frame.shape[1]))
+    return not np.array_equal(frame.columns, np.arange(frame.shape[1]))
 
 
 def frame_as_text(frame: Frame, index: bool | None = None) -> Iterator[bytes]:
@@ -37,7 +37,7 @@ def frame_as_text(frame: Frame, index: bool | None = None) -> Iterator[bytes]:
     if index is None:
         index = frame.index.names != [None] or not np.array_equal(frame.index, np.arange(len(frame)))
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)] if index else []
-    columns = [*levels, *(column for _, column in frame.items())]
+    columns: list[Any] = [*levels, *(column for _, column in frame.items())]
     if has_names(frame):
         yield _header([column.name for column in columns])
     table = pyarrow.table([_texts(column) for column in columns], names=list(map(str, range(len(columns)))))

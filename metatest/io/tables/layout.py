@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from metatest.io.tables.column import is_number
+from metatest.io.tables.recorder import Recorder
 from metatest.io.tables.source import MAX_LINE_BYTES, Source
 from metatest.model.errors import listing
 from metatest.model.ids import is_whole_number
@@ -157,16 +159,18 @@ class Layout:
 
     def choose(self, name: str | int) -> int:
         """The column that the user named, or numbered from 1."""
-        wanted = str(name).strip()
-        for fold in (str, keyword):
-            found = [index for index, title in enumerate(self.names) if fold(title) == fold(wanted)]
-            if len(found) > 1:
-                raise self.source.error(f"several columns are called {wanted!r}. Choose one by its number.")
-            if found:
-                return found[0]
-        if is_whole_number(wanted) and 1 <= int(wanted) <= self.width:
-            return int(wanted) - 1
-        raise self.source.error(f"there is no column {wanted!r}. The columns are {listing(self.names, 20)}.")
+        return choose_column(self.names, name, self.source.record)
+
+    def wide_sample(self) -> list[list[str]]:
+        """The top rows and others from far below, since the top of a sorted table shows few of its values."""
+        rows = [row.cells for row in self.rows]
+        if self.source.n_first_lines > self.rows[-1].line:
+            # Random rows start to share ids once they number about the square root of all the rows.
+            number = max(1000, 4 * math.isqrt(self.source.n_first_lines))
+            seen = {tuple(row.cells) for row in (*self.above, *self.rows)} | {tuple(self.header or ())}
+            scattered = split_rows(self.source.scattered_lines(number), self.separator, 0)
+            rows += [cells for _, cells in scattered if tuple(cells) not in seen]
+        return [cells for cells in rows if cells != self.header and not self.is_comment(cells[0])]
 
     def under_header(self, is_header: Callable[[list[str]], object]) -> Layout | None:
         """This layout below the first row near the top whose keywords pass the test, if one does."""
@@ -252,7 +256,8 @@ class Layout:
             return False
         if self.header and keyword(self.header[column]) in _ROW_NUMBER_NAMES:
             return len(set(values)) == len(values)
-        return len(values) > 2 and all(int(b) == int(a) + 1 for a, b in itertools.pairwise(values))
+        # Weights may happen to rise by one in a short table, but row numbers come first.
+        return len(values) > (10 if column else 2) and all(int(b) == int(a) + 1 for a, b in itertools.pairwise(values))
 
     def all_rows(self) -> Iterator[Row]:
         """Every row from the first sampled one on, for formats whose rows differ in length."""
@@ -267,13 +272,29 @@ class Layout:
             line += block.count(b"\n")
 
 
+def choose_column(names: Sequence[str], name: str | int, record: Recorder) -> int:
+    wanted = str(name).strip()
+    for fold in (str, keyword):
+        matches = [index for index, title in enumerate(names) if fold(title) == fold(wanted)]
+        if len(matches) > 1:
+            raise record.error(f"several columns are called {wanted!r}. Choose one by its number.")
+        if matches:
+            return matches[0]
+    if is_whole_number(wanted) and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    known = f"The columns are {listing(names, 20)}." if names else "The edges carry no values."
+    raise record.error(f"there is no column {wanted!r}. {known}")
+
+
 def _is_comment(line: str) -> bool:
     return line.lstrip(' "').startswith(_COMMENTS)
 
 
 def _are_row_names(rows: list[Row]) -> bool:
     """R leaves the header one cell short, above a first column of distinct row names."""
-    return len({row.cells[0] for row in rows}) == len(rows)
+    names = {row.cells[0] for row in rows}
+    are_ends = any(row.cells[1] in names and not is_number(row.cells[1]) for row in rows)
+    return len(names) == len(rows) and not are_ends
 
 
 def _separator(lines: list[str]) -> str:
@@ -296,4 +317,7 @@ def _separator(lines: list[str]) -> str:
         del steadiness["\t"]
     if all(len(line.split()) > 2 and not re.search(r"(?<!\d),|,(?!\d)", line) for line in lines):
         steadiness.pop(",", None)  # decimal commas
+    bars = [[cell.count("|") for cell in line.split() if "|" in cell.strip("|")] for line in lines if "|" in line]
+    if spaced and all(len(counts) > 1 and len(set(counts)) == 1 for counts in bars):
+        steadiness.pop("|", None)  # ids such as sp|P04637|P53_HUMAN
     return max(steadiness, key=steadiness.__getitem__, default=WHITESPACE if spaced else "\t")

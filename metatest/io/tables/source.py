@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -36,6 +37,7 @@ MAX_EXPANSION = 100  # times the compressed size, once past FREE_EXPANSION_BYTES
 FREE_EXPANSION_BYTES = 200 * MB
 _BLOCK_BYTES = 32 * MB  # large enough that the Python work on each block's distinct values is negligible
 _HEAD_BYTES = MB // 4  # a few hundred rows of the widest database formats
+_HEAD_LINES = 12  # of a matrix, however wide
 _QUOTED_LINES = 100  # a quote that is still open after so many lines is a stray one
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
@@ -51,7 +53,7 @@ _UNREAD = {
     b"SQLite format": "an SQLite database. Export the table as CSV",
     b"ARROW1": "a Feather file. Save it as Parquet or CSV",
 }
-_DAMAGED = (
+_DAMAGED: tuple[type[Exception], ...] = (
     *(EOFError, OSError, RuntimeError, zipfile.BadZipFile),
     *(zlib.error, isal_zlib.error, lzma.LZMAError, pyarrow.ArrowException),
 )
@@ -75,7 +77,8 @@ class Source:
         self._rest = blocks
         while len(self._first) < _HEAD_BYTES and (block := next(blocks, b"")):
             self._first += block
-        self.head = self._first[: self._first.find(b"\n", _HEAD_BYTES) + 1 or None].decode()
+        end = max(self._first.find(b"\n", _HEAD_BYTES) + 1 or len(self._first), _end_of_lines(self._first, _HEAD_LINES))
+        self.head = self._first[:end].decode()
         if not self._first.strip():
             raise self.error("the file is empty.")
         return self
@@ -96,6 +99,17 @@ class Source:
     def error(self, message: str, line: int | None = None) -> InputError:
         return self.record.error(message, line)
 
+    @cached_property
+    def n_first_lines(self) -> int:
+        """The lines in the first block, which for all but the largest files is every line."""
+        return self._first.count(b"\n")
+
+    def scattered_lines(self, number: int) -> str:
+        """About so many lines from all over the first block, below its first line."""
+        block, step = self._first, len(self._first) // number + 1
+        starts = sorted({block.find(b"\n", offset) + 1 for offset in range(0, len(block), step)})
+        return b"".join(block[start : block.find(b"\n", start) + 1] for start in starts).decode()
+
     def blocks(self) -> Iterator[bytes]:
         """Whole lines, each ending in a newline."""
         yield self._first
@@ -108,6 +122,13 @@ class Source:
             if len(content) > MAX_DOCUMENT_BYTES:
                 raise self.error(f"files of this format are limited to {MAX_DOCUMENT_BYTES // MB:,} MB.")
         return content.decode()
+
+
+def _end_of_lines(block: bytes, number: int) -> int:
+    end = 0
+    for _ in range(number):
+        end = block.find(b"\n", end) + 1 or end
+    return end
 
 
 @contextmanager
@@ -123,7 +144,8 @@ def open_source(
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {os.fspath(table)}: {getattr(error, 'strerror', error)}.") from None
     raw.name = "content"  # xopen would trust a suffix, and browsers unpack downloads but keep their ".gz"
-    source, file = Source(Path(table)), io.BufferedReader(raw)
+    source = Source(Path(table))
+    file: io.BufferedReader = io.BufferedReader(raw)
     with file, closing(_file_blocks(source, file, sheet, long_lines)) as blocks:
         yield source.start(blocks)
 

@@ -19,6 +19,7 @@ from metatest.io.tables.source import Source
 from metatest.model.arrays import Ints, Mask
 from metatest.model.errors import InputError, listing
 
+_LEAST_ARROW_BYTES = 50_000  # below this, either parser takes a few milliseconds
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
     rf"\d\d?[- ]{_MONTH}(-\d\d(\d\d)?)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d([ T]00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
@@ -28,12 +29,13 @@ _DATE = re.compile(
 
 @dataclass
 class Table:
-    """`overlong` marks rows with more cells than the layout has columns."""
+    """`overlong` marks rows with more cells than the layout has columns, and `unsplit` those without a separator."""
 
     source: Source
     columns: dict[int, Column]
     lines: Ints
     overlong: Mask
+    unsplit: Mask
 
     def __getitem__(self, column: int) -> Column:
         return self.columns[column]
@@ -50,23 +52,25 @@ class Table:
         self.source.record.count(key, np.count_nonzero(rows))
         kept = ~rows
         self.columns = {index: column[kept] for index, column in self.columns.items()}
-        self.lines, self.overlong = self.lines[kept], self.overlong[kept]
+        self.lines, self.overlong, self.unsplit = self.lines[kept], self.overlong[kept], self.unsplit[kept]
 
     def drop_malformed(self, rows: Mask, expected: str, *, database: bool) -> None:
-        """Skip a few bad rows in a large file. More than a few mean that we have misread it."""
-        lines = self.lines[rows]
-        if len(lines) > len(self) // (100 if database else 1000):
-            others = f" So are {len(lines) - 1:,} more: lines {listing(lines[1:])}." if len(lines) > 1 else ""
-            raise self.source.error(
-                f"this row is malformed: expected {expected}.{others} Mend the file, or check its format.",
-                int(lines[0]),
-            )
-        if len(lines):
-            self.source.record.note(f"{self.source.name}: malformed rows on lines {listing(lines, 10)}.")
+        check_malformed(self.source.record, self.lines[rows], len(self), expected, database)
         self.drop(rows, "malformed_rows_skipped")
 
     def any_empty(self, *columns: int) -> Mask:
         return np.asarray(np.logical_or.reduce([self[column].empty() for column in columns]))
+
+
+def check_malformed(record: Recorder, lines: Ints, n_rows: int, expected: str, database: bool = False) -> None:
+    """A few bad rows in a large file may be skipped. More than a few mean that we have misread it."""
+    if len(lines) > n_rows // (100 if database else 1000):
+        others = f" So are {len(lines) - 1:,} more: lines {listing(lines[1:])}." if len(lines) > 1 else ""
+        raise record.error(
+            f"this row is malformed: expected {expected}.{others} Mend the file, or check its format.", int(lines[0])
+        )
+    if len(lines):
+        record.note(f"{record.name}: malformed rows on lines {listing(lines, 10)}.")
 
 
 def nothing_left(record: Recorder, key: str, number: int) -> InputError:
@@ -104,6 +108,7 @@ def read_table(layout: Layout, columns: Iterable[int | None]) -> Table:
         {index: Column.joined([part[index] for part, _ in parts]) for index in wanted},
         np.concatenate([part.lines + start for (part, _), start in zip(parts, starts, strict=False)]),
         np.concatenate([part.overlong for part, _ in parts]),
+        np.concatenate([part.unsplit for part, _ in parts]),
     )
     if layout.header:
         named = [index for index in wanted if index < len(layout.header)]
@@ -123,19 +128,24 @@ def _parse(layout: Layout, block: bytes, wanted: list[int]) -> tuple[Table, int]
     """The rows of a block with lines numbered from zero, and its number of lines."""
     if table := _parse_regular(layout, block, wanted):
         return table, len(table)
-    rows = split_rows(block.decode(), layout.separator, 0)
+    text = block.decode()
+    rows = split_rows(text, layout.separator, 0)
     columns = {i: Column.of(cells[i] if i < len(cells) else "" for _, cells in rows) for i in wanted}
     width = layout.width
     overlong = np.array([len(cells) > width for _, cells in rows], dtype=bool)
     lines = np.array([line for line, _ in rows], dtype=np.int32)
-    return Table(layout.source, columns, lines, overlong), block.count(b"\n")
+    unsplit = np.array([len(cells) == 1 for _, cells in rows], dtype=bool)
+    if layout.separator != WHITESPACE and unsplit.any():
+        raw = text.split("\n")
+        unsplit[unsplit] = [layout.separator not in raw[line] for line in lines[unsplit].tolist()]
+    return Table(layout.source, columns, lines, overlong, unsplit), block.count(b"\n")
 
 
 def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | None:
     """Arrow's parser is ten times faster, but needs one full row on every line. None if that fails."""
     spaced = layout.separator == WHITESPACE
     n_cells = block[: block.find(b"\n")].count(layout.separator.encode()) + 1
-    if len(block) < 50_000 or (spaced and b"\t" in block) or not wanted[-1] < n_cells <= layout.width:
+    if len(block) < _LEAST_ARROW_BYTES or (spaced and b"\t" in block) or not wanted[-1] < n_cells <= layout.width:
         return None
     text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
     try:
@@ -157,4 +167,5 @@ def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | N
     if b'"' in block and parsed.num_rows != block.count(b"\n"):
         return None
     lines = np.arange(parsed.num_rows, dtype=np.int32)
-    return Table(layout.source, columns, lines, np.zeros(len(lines), dtype=bool))
+    no_rows = np.zeros(len(lines), dtype=bool)
+    return Table(layout.source, columns, lines, no_rows, no_rows)
