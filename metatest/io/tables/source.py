@@ -15,7 +15,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import pyarrow  # not lazily: it crashes later if the thread that first imported it has ended
 from isal import isal_zlib
@@ -53,7 +53,7 @@ _UNREAD = {
     b"SQLite format": "an SQLite database. Export the table as CSV",
     b"ARROW1": "a Feather file. Save it as Parquet or CSV",
 }
-_DAMAGED: tuple[type[Exception], ...] = (
+_DAMAGED: tuple[Any, ...] = (
     *(EOFError, OSError, RuntimeError, zipfile.BadZipFile),
     *(zlib.error, isal_zlib.error, lzma.LZMAError, pyarrow.ArrowException),
 )

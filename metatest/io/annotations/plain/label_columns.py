@@ -257,7 +257,7 @@ class _Labels:
             ASPECT: Column(none, [first.name]),
         }
         earlier, self.source.record.provenance = self.source.provenance, first.provenance
-        found = by_aspect(Table(self.source, columns, none, none.astype(bool)), first, self.options)
+        found = by_aspect(Table(self.source, columns, none, none > 0, none > 0), first, self.options)
         self.source.record.provenance = earlier
         return found
 
