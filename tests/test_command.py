@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import re
@@ -73,6 +74,59 @@ def test_given_may_be_a_column(run, files):
     )
 
 
+def test_given_may_share_its_column_name_with_what_is_tested(run, files, write):
+    x, y, given = (
+        write(f"node\t{column}\n" + "".join(f"{node}\t{node % size}\n" for node in range(1, 35)), name)
+        for name, column, size in (("x.tsv", "group", 3), ("y.tsv", "other", 4), ("g.tsv", "group", 2))
+    )
+    results = json.loads(run("bestest", files[0], x, y, "--given", given, "--json").out)["results"]
+    assert [(result["annotation"], result["n_groups"]) for result in results] == [("group", 3), ("other", 4)]
+
+
+def test_given_reaches_explain_from_a_pipe(run, files):
+    reader, writer = os.pipe()
+    os.write(writer, "".join(f"{node}\t{'ab'[node % 2]}\n" for node in range(1, 35)).encode())
+    os.close(writer)
+    outcome = run("explain", *files, "--column", "club", "--given", f"/dev/fd/{reader}", "--seed", 1, "--json")
+    os.close(reader)
+    [result] = json.loads(outcome.out)["results"]
+    assert (result["addition"]["inside"]["n_nodes"], result["explained"] > 0.9) == (34, True)
+
+
+def test_the_command_calls_untestable_what_python_does(run, files, write):
+    one_group = write("1,a\n2,a\n3,a\n")
+    code, out, _ = run("explain", files[0], one_group, "--seed", 1)
+    assert (code, out) == (0, f"{mt.explain(files[0], one_group, rng=1)}\n")
+    assert "one group" in out
+
+
+@pytest.mark.parametrize("verb", ["explain", "bestest", "fit", "scan", "neosbm", "audit"])
+def test_a_useless_column_never_stops_the_others(run, files, write, verb):
+    rows = [line.split("\t") for line in files[1].read_text().splitlines()[1:]]
+    table = "node\tconstant\tfaction\tempty\tunique\n" + "".join(
+        f"{row[0]}\tx\t{row[2]}\t\tu{row[0]}\n" for row in rows
+    )
+    code, out, _ = run(verb, files[0], write(table), "--seed", 1, "--json")
+    assert code == 0
+    assert "faction" in [result["annotation"] for result in json.loads(out)["results"]]
+    assert all(name in out for name in ("constant", "empty", "unique"))
+
+
+def test_several_networks_by_flag_or_by_column(run, files, write):
+    lines = files[0].read_text().splitlines()[1:]
+    layers = {"whole": lines, "thinned": lines[::2] + lines[1::4]}
+    paths = [write("\n".join(rows), f"{name}.tsv") for name, rows in layers.items()]
+    table = write("source\ttarget\tlayer\n" + "".join(f"{row}\t{name}\n" for name in layers for row in layers[name]))
+    shared = [files[1], "--nodes", files[1], "--seed", 1, "--json"]
+    by_flag = json.loads(run("bestest", "--network", paths[0], "--network", paths[1], *shared).out)
+    by_column = json.loads(run("bestest", table, *shared, "--by", "layer").out)
+    assert [network["n_edges"] for network in by_flag["networks"]] == [78, len(layers["thinned"])]
+    assert sorted(result["z"] for result in by_flag["results"]) == sorted(
+        result["z"] for result in by_column["results"]
+    )
+    assert len(by_flag["results"]) == 4
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -135,6 +189,7 @@ def test_without_graph_tool(files):
 def test_an_unusable_graph_tool_shows_why(files, write, source, message):
     folder = write(source, "graph_tool.py").parent
     outcome = python(f"import sys; sys.path.insert(0, {str(folder)!r}); {MAIN}", "fit", files[0])
+    assert (outcome.returncode, outcome.stderr.count("\n")) == (2, 1)
     assert message in outcome.stderr
     assert "not installed" not in outcome.stderr
 
@@ -149,35 +204,69 @@ def test_reading_two_large_tables_in_a_new_process(write):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
-def test_a_terminal_gets_progress_and_ctrl_c_leaves_nothing_behind(write, tmp_path):
-    network = mt.synthetic.planted_partition(n_nodes=600, rng=1).network
-    edges = write("".join(f"{u} {v}\n" for u, v in network.edges))
+@pytest.mark.parametrize("request_to_stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_terminal_gets_progress_and_stopping_leaves_nothing_behind(tmp_path, request_to_stop):
     terminal, its_end = os.openpty()
     words = [
         sys.executable,
         "-m",
         "metatest",
-        "fit",
-        edges,
-        "--effort",
-        "thorough",
+        "benchmark",
+        "sbm",
+        "--method",
+        "infomap",
+        "--repeats",
+        "5000",
         "-j",
         "2",
-        "--out",
-        tmp_path / "out",
     ]
     with (
-        subprocess.Popen(words, stderr=its_end, env=os.environ | {"TERM": "xterm"}) as process,
+        subprocess.Popen(
+            [*words, "--out", tmp_path / "out"], stderr=its_end, env=os.environ | {"TERM": "xterm"}
+        ) as process,
         open(terminal, "rb", buffering=0) as screen,
     ):
         os.close(its_end)
         shown = b""
-        while b"Fitting block models" not in shown or len(workers := psutil.Process(process.pid).children()) < 3:
+        while b"Scoring detectors" not in shown or len(workers := psutil.Process(process.pid).children()) < 3:
             shown += screen.read(4096)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        process.send_signal(request_to_stop)
+        assert process.wait(60) == 128 + request_to_stop
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, 10)[1])
     assert not (tmp_path / "out").exists()
+
+
+def test_a_killed_worker_gets_one_message():
+    def die(network):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    with pytest.raises(mt.MetatestError, match="A worker was killed"):
+        mt.benchmark("gn", mu=0.1, methods=die, n_jobs=2)
+
+
+def test_joblibs_multiprocessing_backend_gives_the_same_result(karate):
+    code = (
+        "import joblib, metatest as mt\nwith joblib.parallel_config(backend='multiprocessing'):\n"
+        "    print(mt.bestest(mt.datasets.karate(), 'club', rng=1, n_jobs=2).z)"
+    )
+    assert float(python(code).stdout) == mt.bestest(karate, "club", rng=1).z
+
+
+def test_both_lists_of_dependencies_rule_out_the_typer_that_crashes():
+    """Before 0.16, Typer's help fails with Click 8.2 and later."""
+    for name in ("pyproject.toml", "environment.yml"):
+        assert int(re.search(r"typer ?>=0\.(\d+)", (ROOT / name).read_text())[1]) >= 16
+
+
+@pytest.mark.parametrize("name", [name for name in dir(mt) if name[0].islower() and callable(getattr(mt, name))])
+def test_help_describes_every_parameter_and_gives_an_example(name):
+    function = getattr(mt, name)
+    text = inspect.getdoc(function)
+    described = {
+        word.strip("* ") for line in re.findall(r"^([*\w, ]+)(?: :.*)?$", text, re.M) for word in line.split(",")
+    }
+    assert inspect.signature(function).parameters.keys() <= described
+    assert all(part in text for part in ("Parameters\n---", "Returns\n---", ">>>"))
 
 
 def test_the_readme_runs_as_written(run, tmp_path, monkeypatch, data):

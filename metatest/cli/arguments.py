@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from metatest.analyses.options import READING_ANNOTATIONS, RUNNING
 from metatest.cli.flags import Flags, Keywords
 from metatest.io.annotations.options import AnnotationOptions
 from metatest.io.networks.options import NetworkOptions
@@ -46,5 +47,5 @@ AnnotationPaths = Annotated[
 NetworkFlags = Annotated[Keywords, Flags(NetworkOptions, "Reading the network")]
 LayerFlags = Annotated[Keywords, Flags(Layers, "Reading the network")]
 # Id maps go to the analysis, which also needs them where there is no annotation file.
-AnnotationFlags = Annotated[Keywords, Flags(AnnotationOptions, "Reading annotations", without={"id_map"})]
-OutputFlags = Annotated[Keywords, Flags(Output, "Running and output")]
+AnnotationFlags = Annotated[Keywords, Flags(AnnotationOptions, READING_ANNOTATIONS, without={"id_map"})]
+OutputFlags = Annotated[Keywords, Flags(Output, RUNNING)]

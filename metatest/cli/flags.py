@@ -79,7 +79,7 @@ def _parameter(field: Declared, panel: str | None) -> inspect.Parameter:
     default = None if option.typed_as else field.default
     if default is None and not isinstance(kind, types.UnionType):
         kind |= None
-    flag = typer.Option(*option.flags, help=text, rich_help_panel=panel, metavar=option.metavar)
+    flag = typer.Option(*option.flags, help=text, rich_help_panel=option.panel or panel, metavar=option.metavar)
     return inspect.Parameter(
         _key(field), inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
     )

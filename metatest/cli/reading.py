@@ -55,9 +55,9 @@ def read_inputs(
 
 
 def _annotations(paths: list[str], network: mt.Network, labelling: Keywords) -> Annotations:
-    """Without paths, --column names node attributes."""
-    if not paths:
-        paths, labelling = labelling.get("column", []), _without(labelling, "column")
+    """Without paths, --column names node attributes, and other flags apply to all of them."""
+    if not paths and _without(labelling, "taxon"):
+        paths, labelling = labelling.get("column") or list(network.attributes), _without(labelling, "column")
     return mt.read_annotations(paths, network, **labelling) if paths else {}
 
 

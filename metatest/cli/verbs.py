@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import metatest as mt
-from metatest.analyses.options import RunOptions
+from metatest.analyses.options import RUNNING, RunOptions
 from metatest.analyses.options.benchmark import BenchmarkOptions
 from metatest.analyses.options.bestest import BestestOptions
 from metatest.analyses.options.compare import CompareOptions
@@ -198,7 +198,7 @@ def download(
 def demo(
     *,
     options: Annotated[Keywords, Flags(RunOptions, without={"n_jobs"})],
-    output: Annotated[Keywords, Flags(Output, without={"details", "scheduler"})],
+    output: Annotated[Keywords, Flags(Output, RUNNING, without={"details", "scheduler"})],
 ) -> None:
     """Show, on Zachary's karate club, why labels are a hypothesis and not ground truth."""
     from metatest.analyses.demo import demo

@@ -28,6 +28,7 @@ class Option:
     `check(name, value)` raises InputError for any other bad value; None is never checked. `flags` spells the option
     in the command, if not as its name with hyphens. `typed_as` is its type there, where Python accepts more;
     `list[str]` makes the flag repeatable, and `commas` also splits its values. A `python_only` option has no flag.
+    `panel` is its heading in the command's help, if not that of its class.
     """
 
     help: str
@@ -37,6 +38,7 @@ class Option:
     metavar: str | None = None
     commas: bool = False
     python_only: bool = False
+    panel: str | None = None
 
 
 class Declared(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from metatest.model.errors import check_alpha, check_count
 from metatest.model.options import Option, Options
 
+RUNNING, READING_ANNOTATIONS = "Running and output", "Reading annotations"
 _RECORDED_ELSEWHERE = ("rng", "n_jobs", "id_map", "numeric")
 
 Unlabelled = Annotated[
@@ -31,12 +32,15 @@ class RunOptions(Options):
             "A seed, or in Python a NumPy Generator, which fixes the result. Otherwise a seed is drawn and recorded.",
             flags=("--seed",),
             typed_as=int,
+            panel=RUNNING,
         ),
     ] = None
     n_jobs: Annotated[
         int | None,
         Option(
-            "The number of workers; -1 is every core. It never changes a result.", flags=("--jobs", "--n-jobs", "-j")
+            "The number of workers; -1 is every core. It never changes a result.",
+            flags=("--jobs", "--n-jobs", "-j"),
+            panel=RUNNING,
         ),
     ] = -1
 
@@ -56,6 +60,7 @@ class JoinOptions(RunOptions):
             "Tables of equivalent ids: files, or in Python also DataFrames and dicts.",
             typed_as=list[str],
             metavar="FILE",
+            panel=READING_ANNOTATIONS,
         ),
     ] = None
     numeric: Annotated[
