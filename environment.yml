@@ -16,7 +16,7 @@ dependencies:
   - numba >=0.61,<1
   - llvmlite >=0.44,<1
   - joblib >=1.4,<2
-  - typer >=0.16,<1
+  - typer >=0.19.2,<1
   - rich >=13
   - matplotlib-base >=3.9,<4
   - jinja2 >=3.1,<4

@@ -253,9 +253,9 @@ def test_joblibs_multiprocessing_backend_gives_the_same_result(karate):
 
 
 def test_both_lists_of_dependencies_rule_out_the_typer_that_crashes():
-    """Before 0.16, Typer's help fails with Click 8.2 and later."""
+    """With a recent Click, Typer 0.15 fails to print help, and 0.16 lets a missing argument through."""
     for name in ("pyproject.toml", "environment.yml"):
-        assert int(re.search(r"typer ?>=0\.(\d+)", (ROOT / name).read_text())[1]) >= 16
+        assert int(re.search(r"typer ?>=0\.(\d+)", (ROOT / name).read_text())[1]) >= 19
 
 
 @pytest.mark.parametrize("name", [name for name in dir(mt) if name[0].islower() and callable(getattr(mt, name))])

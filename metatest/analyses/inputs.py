@@ -39,19 +39,26 @@ def fingerprint(nodes: Sequence[str], edges: Ints) -> str:
 
 
 def one_annotation(value: Any, network: Network) -> Annotation:
-    """Any accepted form of an annotation. A fit, or its partition, remembers its network."""
+    """Any accepted form of an annotation. A fit, or its partition, remembers its network.
+
+    So do the attributes that a network knows were made from its edges, such as an AnnData's Leiden clusters.
+    """
     annotation = as_annotation(value, network)
     labels = value.partition if hasattr(value, "description_length") else value
     if fitted_to := getattr(labels, "attrs", {}).get(FITTED_TO):
         return FittedBlocks(**vars(annotation), fitted_to=fitted_to)
+    if annotation.source is None and annotation.name in network.derived_attributes:
+        return FittedBlocks(**vars(annotation) | {"fitted_to": _fingerprint_of(network)})
     return annotation
+
+
+def _fingerprint_of(network: Network) -> str:
+    return fingerprint(network.canonical.nodes, network.canonical.edges)
 
 
 def made_from(annotation: Annotation, network: Network) -> bool:
     """Whether the annotation is a fit of this same network."""
-    if not isinstance(annotation, FittedBlocks):
-        return False
-    return annotation.fitted_to == fingerprint(network.canonical.nodes, network.canonical.edges)
+    return isinstance(annotation, FittedBlocks) and annotation.fitted_to == _fingerprint_of(network)
 
 
 def several_annotations(value: Any, network: Network) -> list[Annotation]:
