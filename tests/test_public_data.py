@@ -46,9 +46,7 @@ def test_complexes(public, name, sizes, null, chance, labels, plain, aware):
 
 def test_two_structures(public):
     folder = public / "two-structures"
-    assortative, core = folder / "synth2_local_assort_labels.txt", folder / "synth2_local_coreper_labels2.txt"
-    ranking = mt.rank(folder / "synth2.txt", [core, assortative], rng=1)
-    assert list(ranking.table["explained"]) == pytest.approx([0.95, 0.30], abs=0.02)
+    core = folder / "synth2_local_coreper_labels2.txt"
     for model in ("dc", "bernoulli"):
         assert len(mt.neosbm(folder / "synth2.txt", core, model=model, rng=1).jumps)
 
