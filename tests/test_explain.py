@@ -1,18 +1,14 @@
 import dataclasses
-import itertools
 import math
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 from conftest import random_network
 
 import metatest as mt
-from metatest.sbm.codes import cost_given_labels, partition_cost
 from metatest.sbm.library import graph_tool, seeded_graph
-from metatest.sbm.search import Search, shortest
-from metatest.sbm.state import Model
+from metatest.stats.aware import partition_cost
 
 QUICK = {"effort": "quick", "n_resamples": 999, "rng": 1}
 
@@ -46,35 +42,6 @@ def test_lengths_are_graph_tools(corrected):
         expected = null.entropy(), own.entropy(partition_dl=False), plain.entropy()
         assert partition_cost(labels.to_numpy()) == pytest.approx(own.entropy() - expected[1])
     assert (result.lengths.null, result.lengths.labels, result.lengths.plain) == pytest.approx(expected)
-
-
-def partitions(n):
-    return (np.array(b) for b in itertools.product(range(n), repeat=n) if set(b) == set(range(max(b) + 1)))
-
-
-@pytest.mark.parametrize("labels", [[0, 0, 1, 1, 1], [0, 1, 1, -1, -1], [0, 1, 2, 3, 4]])
-def test_the_aware_code_is_a_true_code(labels):
-    assert sum(math.exp(-partition_cost(blocks)) for blocks in partitions(5)) == pytest.approx(1)
-    # Blocks that are exactly the labels are one outcome, however they are numbered.
-    cheapest = {}
-    for blocks in partitions(5):
-        cheapest[tuple(pd.factorize(blocks)[0])] = cost_given_labels(blocks, np.array(labels))
-    assert 1 / 3 < sum(math.exp(-cost) for cost in cheapest.values()) <= 1
-
-
-def test_the_dirichlet_code_equals_the_formula():
-    labels = np.repeat([0, 1, -1], [40, 40, 6])
-    blocks = np.repeat([0, 1, 1, 2, 2], [39, 1, 40, 3, 3])
-    table, totals, lg = [{0: 39, 1: 1}, {1: 40}], {0: 39, 1: 41}, math.lgamma
-    dirichlet = min(
-        sum(
-            lg(a + 40) - lg(a) - sum(lg(a * totals[r] / 80 + t) - lg(a * totals[r] / 80) for r, t in row.items())
-            for row in table
-        )
-        for a in (2.0**power for power in range(-8, 16))
-    )
-    expected = math.log(3 * 86 * math.comb(82, 2) * math.comb(8, 2) * 24) + dirichlet
-    assert cost_given_labels(blocks, labels) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -170,20 +137,3 @@ def test_any_small_input_gives_consistent_lengths(seed):
     assert lengths.plain <= lengths.null
     assert lengths.aware <= lengths.plain + math.log(3) + 1e-9
     assert 0 <= result.explained <= 1
-
-
-def test_a_hierarchy_with_nothing_to_merge_does_not_crash():
-    from metatest.sbm.state import Model, State
-
-    network, labels = mt.synthetic.girvan_newman(0.1, rng=1)
-    with seeded_graph(network.edges, 128, 1) as graph:
-        state = State(graph, Model(), (labels.to_numpy(), np.arange(4)))
-        state.merge_down()
-        assert state.n_blocks == 4
-
-
-def test_one_restart_leaves_no_planted_group_in_pieces():
-    network, labels = mt.synthetic.lfr(0.45, n_nodes=5000, max_degree=100, max_group=200, rng=1)
-    search = Search(network.edges, network.n_nodes, Model(), steps=14)
-    [planted] = search.fixed(labels.factorize()[0], seed=1)
-    assert shortest(search.plain(seed=2)).length <= planted.length + 100  # pieces cost about 700

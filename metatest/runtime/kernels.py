@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# Without Numba's runtime a kernel cannot allocate, but neither does it count references to each array at each call.
+_LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Compile with Numba, keeping the machine code on disk if there is anywhere to write it."""
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= _ALWAYS
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
@@ -28,6 +37,28 @@ def kernel(function: Callable[..., Any]) -> Any:
 def portable_kernel(function: Callable[..., Any]) -> Any:
     """Arithmetic stays as written, so that it rounds alike on every processor. For what steers a search."""
     return _compiled(function)
+
+
+def lean_kernel(function: F) -> F:
+    """A portable kernel that allocates nothing, and may call `inner` functions from any file in its folder."""
+    # Numba would renew its cache only when the kernel's own file changes.
+    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent):x}"
+    return cast(F, _compiled(function, **_LEAN))
+
+
+def inner(function: F) -> F:
+    """A function that only lean kernels call."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_ALWAYS, **_LEAN)(function))
+
+
+def inlined(function: F) -> F:
+    """As `inner`, where passing the arguments would cost more than the work."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_ALWAYS, **_LEAN)(function))
+
+
+@cache
+def _digest(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def _type_prefetch(_typing_context: Any, array: Any, index: Any) -> tuple[Any, Callable[..., None]]:

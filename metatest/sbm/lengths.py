@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from metatest.model.arrays import Ints, with_unlabelled_group
+from metatest.model.arrays import Ints
 from metatest.model.errors import check_choice
 from metatest.model.graph import Graph
 from metatest.model.terms import Terms
@@ -18,18 +18,20 @@ from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
 from metatest.sbm.candidates import Candidate, Model, shortest
 from metatest.sbm.library import require_graph_tool, version
-from metatest.sbm.search import SMALL_NETWORK, Search
+from metatest.sbm.moves.items import node_items
+from metatest.sbm.scoring import Scorer
+from metatest.sbm.search import Levels, Search
+from metatest.sbm.weights import weight_scores
 
 
 class Effort(NamedTuple):
     restarts: int
-    steps: int
+    rounds: int
     shuffles: int
 
 
-EFFORTS = {"quick": Effort(1, 6, 2), "normal": Effort(2, 14, 3), "thorough": Effort(6, 50, 6)}
-_CHEAP_EDGES = 20_000  # below this, restarts are cheap enough to add more
-_ONE_PROCESS_EDGES = 2_000
+EFFORTS = {"quick": Effort(1, 6, 2), "normal": Effort(2, 14, 3), "thorough": Effort(6, 60, 6)}
+_ONE_THREAD_EDGES = 2_000  # below this, Python does most of the work, and threads would only wait for each other
 
 
 @dataclass(frozen=True)
@@ -104,23 +106,23 @@ def best_given(terms: Terms, pool: Sequence[Candidate]) -> tuple[float, Candidat
 
 @dataclass
 class _Batch:
-    """Searches that run together. Each adds its candidates to the list that it was given."""
+    """Searches that run together. What each proposes is scored into the list that `add` returned for it."""
 
     seed: int
-    tasks: list[Callable[[], list[Candidate]]] = field(default_factory=list)
+    tasks: list[Callable[[], list[Levels]]] = field(default_factory=list)
     outputs: list[list[Candidate]] = field(default_factory=list)
 
-    def add(self, search: Callable[[int], list[Candidate]], name: str, number: int = 0) -> list[Candidate]:
+    def add(self, search: Callable[[int], list[Levels]], name: str, number: int = 0) -> list[Candidate]:
         # The seed leaves out the annotation's position, so that the order of a ranking's inputs does not matter.
         self.tasks.append(partial(search, derive(self.seed, name, number)))
         self.outputs.append([])
         return self.outputs[-1]
 
-    def run(self, what: str, n_jobs: int | None, small: bool) -> None:
+    def run(self, what: str, score: Scorer, n_jobs: int | None, small: bool) -> None:
         if self.tasks:
-            results = run_tasks(what, self.tasks, n_jobs=n_jobs, prefer="processes", small=small)
-            for output, candidates in zip(self.outputs, results, strict=True):
-                output += candidates
+            results = run_tasks(what, self.tasks, n_jobs=n_jobs, prefer="threads", small=small)
+            for output, proposals in zip(self.outputs, results, strict=True):
+                output += map(score, proposals)
 
 
 def fit_all(
@@ -132,47 +134,41 @@ def fit_all(
     n_jobs: int | None,
 ) -> Fits:
     """One plain fit, and the fits of each hypothesis. Every partition found competes under every code."""
-    cheap = effort.restarts > 1 and graph.n_edges < _CHEAP_EDGES
-    n_restarts = effort.restarts * (3 if cheap and graph.n_edges >= SMALL_NETWORK else 2 if cheap else 1)
-    search = Search(graph.edges, graph.n_nodes, model, effort.steps)
-    restart = replace(search, steps=2 * effort.steps) if cheap and graph.n_edges >= SMALL_NETWORK else search
-    small = graph.n_edges < _ONE_PROCESS_EDGES or (effort.restarts == 1 and not hypotheses)
+    scores = weight_scores(graph)
+    score = Scorer(graph, scores, model)
+    search = Search(graph, node_items(graph, scores), model, effort.rounds)
+    small = graph.n_edges < _ONE_THREAD_EDGES
+    null = score(search.one_block())
 
     first = _Batch(seed)
-    restarts = [first.add(restart.plain, "plain", number) for number in range(n_restarts)]
-    null = first.add(search.one_block, "null")
-    labelled = [_add_fixed(first, search, "labels", [hypothesis.terms.labels] * 2) for hypothesis in hypotheses]
-    shuffled = [_add_fixed(first, search, "chance", hypothesis.shuffles) for hypothesis in hypotheses]
-    first.run("Fitting block models", n_jobs, small)
-    blind = sorted(map(shortest, restarts), key=lambda candidate: candidate.length)
+    restarts = [first.add(search.plain, "plain", number) for number in range(effort.restarts)]
+    labelled, shuffled = [], []
+    for hypothesis in hypotheses:
+        copies = [hypothesis.terms.labels] * 2 if hypothesis.label_lengths else []
+        labelled.append(_add_fixed(first, search, "labels", copies))
+        shuffled.append(_add_fixed(first, search, "chance", hypothesis.shuffles if hypothesis.label_lengths else []))
+    first.run("Fitting block models", score, n_jobs, small)
+    blind = sorted((shortest([null, *restart]) for restart in restarts), key=lambda candidate: candidate.length)
 
-    second = _Batch(seed)
-    for hypothesis, runs in zip(hypotheses, labelled, strict=True):
-        if not hypothesis.aware_search:
-            continue
-        second.add(partial(search.released, shortest(_joined(runs))), "released")
-        if not hypothesis.derived:
-            labels = hypothesis.terms.labels
-            second.add(partial(search.guided, labels, blind[0]), "guided")
-            for number, start in enumerate(blind[: effort.restarts]):
-                second.add(partial(search.around_labels, labels, start, number == 0), "around", number)
-    second.run("Fitting with the labels", n_jobs, small)
+    second, start = _Batch(seed), list(blind[0].levels)
+    for hypothesis in hypotheses:
+        if hypothesis.aware_search:
+            second.add(partial(search.from_labels, hypothesis.terms, start, hypothesis.derived), "from labels")
+        if hypothesis.aware_search and not hypothesis.derived:
+            second.add(partial(search.guided, hypothesis.terms, start), "guided")
+    second.run("Fitting with the labels", score, n_jobs, small)
 
-    pool = _joined([*restarts, null, *map(_joined, labelled), *second.outputs])
-    plain = shortest(null + pool)
+    pool = _joined([[null], *restarts, *map(_joined, labelled), *second.outputs])
+    plain = shortest(pool)
     annotations = [
         _label_fit(hypothesis, plain, pool, _joined(runs), _joined(shuffles))
         for hypothesis, runs, shuffles in zip(hypotheses, labelled, shuffled, strict=True)
     ]
-    [library] = run_tasks("Finishing", [version], n_jobs=n_jobs, prefer="processes", small=small)
-    return Fits(null[0].length, plain, blind, pool, annotations, library)
+    return Fits(null.length, plain, blind, pool, annotations, version())
 
 
 def _add_fixed(batch: _Batch, search: Search, name: str, versions: Sequence[Ints]) -> list[list[Candidate]]:
-    return [
-        batch.add(partial(search.fixed, with_unlabelled_group(labels)), name, number)
-        for number, labels in enumerate(versions)
-    ]
+    return [batch.add(partial(search.fixed, labels), name, number) for number, labels in enumerate(versions)]
 
 
 def _joined(lists: Sequence[list[Candidate]]) -> list[Candidate]:

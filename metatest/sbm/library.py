@@ -49,10 +49,17 @@ def graph_tool() -> Any:
 
 
 @contextmanager
+def one_thread() -> Iterator[None]:
+    """A block in which graph-tool adds up in one order, and no other thread of ours uses its shared tables."""
+    with _generators, graph_tool().openmp_context(nthreads=1):
+        yield
+
+
+@contextmanager
 def seeded_graph(edges: Ints, n_nodes: int, seed: int) -> Iterator[Any]:
     """A graph-tool graph, inside a block in which all that graph-tool does follows from `seed`."""
     gt = graph_tool()
-    with _generators, gt.openmp_context(nthreads=1), _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread(), _thread_pools().limit(limits=1, user_api="blas"):
         callers_state = np.random.get_state()  # noqa: NPY002
         try:
             np.random.seed(seed % 2**32)  # noqa: NPY002
