@@ -1,5 +1,7 @@
 from . import datasets as datasets
 from . import synthetic as synthetic
+from .analyses.audit import Audit as Audit
+from .analyses.audit import audit as audit
 from .analyses.benchmark import BenchmarkResult as BenchmarkResult
 from .analyses.benchmark import benchmark as benchmark
 from .analyses.bestest import BestestResult as BestestResult
@@ -22,6 +24,7 @@ from .analyses.result import Result as Result
 from .analyses.result import Results as Results
 from .analyses.scan import scan as scan
 from .analyses.scan_result import ScanResult as ScanResult
+from .analyses.scan_result import Scans as Scans
 from .io.annotations.obo import read_ontology as read_ontology
 from .io.annotations.reading import read_annotation as read_annotation
 from .io.annotations.reading import read_annotations as read_annotations

@@ -2,174 +2,204 @@
 
 from __future__ import annotations
 
-from typing import Any
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from metatest.analyses.fit import Fit, fit
-from metatest.analyses.inputs import joined, joined_for_a_test
+from metatest.analyses.chosen_terms import chosen_terms
+from metatest.analyses.inputs import (
+    joined_for_a_test,
+    node_table,
+    one_annotation,
+    several_annotations,
+    several_networks,
+)
 from metatest.analyses.options.terms import ScanOptions
-from metatest.analyses.result import NetworkRecord, versions
-from metatest.analyses.scan_blocks import block_table
-from metatest.analyses.scan_result import ScanResult, is_module
-from metatest.io.networks.objects import as_network
-from metatest.model.annotation import Membership
-from metatest.model.arrays import Frame, Ints, Sparse, forward_links, row_entries
-from metatest.model.errors import InputError
+from metatest.analyses.result import NetworkRecord
+from metatest.analyses.scan_blocks import Blocks
+from metatest.analyses.scan_result import ScanResult, Scans, is_module
+from metatest.analyses.scan_terms import named_terms, tested_terms
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.model.annotation import Annotation, Membership
+from metatest.model.arrays import Frame, Ints
+from metatest.model.errors import InputError, UnusableAnnotationError
 from metatest.model.network import Network
 from metatest.model.options import takes
+from metatest.model.provenance import Provenance
 from metatest.runtime.seeds import resolve_seed
 from metatest.sbm.library import available, require_graph_tool
-from metatest.stats.null import stratify
-from metatest.stats.sequential import sequential_tests
-from metatest.stats.terms import expected_edges, internal_structure, non_redundant, two_block_saving
+from metatest.stats.concentration import row_kinds
+from metatest.stats.null import Null
+from metatest.stats.projection import counted_graph
 
-_FEW_TERMS = 10
-_MOST_EDGES_FITTED_UNASKED = 200_000
+if TYPE_CHECKING:
+    from metatest.analyses.fit import Fit
+
+_FEW_TERMS = 10  # fewer cannot serve as each other's background
+_MOST_EDGES_FITTED_UNASKED = 200_000  # past it the fit takes far longer than the scan
+
+
+class _Chosen(NamedTuple):
+    membership: Membership
+    terms: Ints
+    provenance: Provenance
 
 
 @takes(ScanOptions)
-def scan(network: Any, annotation: Any, *, options: ScanOptions) -> ScanResult:
+def scan(network: Any, annotation: Any = None, *, options: ScanOptions) -> Any:
     """Test every term on its own, overlaps intact: does it hold more edges than chance would give it?
 
     Parameters
     ----------
     network : Network, path, graph, matrix or DataFrame
-        The network, in any accepted form.
-    annotation : Annotation, path, attribute name, Series, dict or sequence
-        Labels, terms or numbers for its nodes.
+        The network, in any accepted form, or a dict of networks.
+    annotation : Annotation, path, attribute name, Series, dict or sequence, optional
+        Labels, terms or numbers for its nodes. A dict or list of annotations, or a file with several aspects or
+        columns, gives a scan of each. By default, the network's node attributes.
 
     Returns
     -------
-    ScanResult
-        A `table` with a row for each term, and a non-redundant `short_list`.
+    ScanResult or Scans
+        A `table` with a row for each term, a non-redundant `short_list` and, with blocks, the `new_modules` that no
+        term accounts for. `Scans` holds such a result for each annotation, and one table of new modules for all.
 
     Examples
     --------
     >>> import metatest as mt
     >>> mt.scan(mt.datasets.karate(), "faction", rng=1).n_significant
     2
+    >>> mt.scan(mt.datasets.karate(), ["club", "faction"], rng=1)["club"].n_tested
+    2
     """
-    min_size, max_size, alpha, blocks = options.min_size, options.max_size, options.alpha, options.blocks
-    n_resamples, n_jobs = options.n_resamples, options.n_jobs
-    if blocks is True:
+    if options.blocks is True:
         require_graph_tool()
-    seed, network = resolve_seed(options.rng), as_network(network)
-    membership, network = joined_for_a_test(network, annotation, options.id_map), network.canonical
-    terms = membership.matrix.T.tocsr()
-    terms.sort_indices()
-    first_copy, sizes = _first_copies(terms), np.diff(terms.indptr)
-    background = options.background or ("all" if len(np.unique(first_copy)) < _FEW_TERMS else "annotated")
-    chosen = np.flatnonzero((sizes >= min_size) & (sizes <= max_size))
-    if not len(chosen):
-        raise InputError(
-            f"No term of {membership.name} has {min_size} to {max_size} members in the network: they have from "
-            f"{sizes.min():,} to {sizes.max():,}. Change min_size= or max_size= (--min-size, --max-size)."
-        )
-    distinct, copy_of = np.unique(first_copy[chosen], return_inverse=True)
-    strata = stratify(membership.annotated | (background == "all"), network.degrees)
-    tested = _test_terms(terms[distinct], network, strata, n_resamples, alpha, seed, n_jobs)
-    table = _named(tested.iloc[copy_of], chosen, terms, membership, network)
-    table["short_list"] &= chosen == first_copy[chosen]
+    options = replace(options, rng=resolve_seed(options.rng), id_map=as_id_maps(options.id_map))
+    networks = several_networks(network)
+    results: list[ScanResult] = []
+    skipped: dict[str, str] = {}
+    modules: dict[str, Frame] = {}
+    for layer in networks:
+        several = _holds_several(annotation, layer)
+        expanded = several or isinstance(annotation, str | os.PathLike)
+        annotations = several_annotations(annotation, layer) if expanded else [one_annotation(annotation, layer)]
+        scans, reasons, new_modules = _scan_network(layer, annotations, options)
+        results += scans
+        skipped |= {f"{name} on {layer.name}" if len(networks) > 1 else name: why for name, why in reasons.items()}
+        if new_modules is not None:
+            modules[layer.name] = new_modules
+    if not results:
+        raise UnusableAnnotationError(next(iter(skipped.values())))
+    table = _stacked(modules) if len(networks) > 1 else next(iter(modules.values()), None)
+    if len(results) == 1 and not skipped:
+        return replace(results[0], new_modules=table)
+    return Scans(tuple(results), skipped, table)
 
-    provenance = membership.provenance.copy()
-    provenance.count(f"terms with under {min_size} members skipped", np.sum(sizes < min_size))
-    provenance.count(f"terms with over {max_size} members skipped", np.sum(sizes > max_size))
-    provenance.count("terms with the same members as another tested once", len(chosen) - len(distinct))
-    provenance.count("terms that no shuffle can change left untested", tested["pvalue"].isna().sum())
-    fitted = fit(network, effort="quick", rng=seed, n_jobs=n_jobs) if blocks is True else blocks or None
-    nodes = _node_table(network, membership, fitted)
-    return ScanResult(
-        table=table.sort_values("saving", ascending=False, kind="stable", ignore_index=True),
-        blocks=block_table(network, nodes["block"].to_numpy(), membership, distinct, alpha) if fitted else None,
-        nodes=nodes,
-        background=background,
-        n_tested=int(tested["pvalue"].notna().sum()),
-        n_significant=int((tested["qvalue"] <= alpha).sum()),
-        n_modules=int(((tested["qvalue"] <= alpha) & is_module(tested)).sum()),
-        coverage=float(membership.annotated.mean()),
-        network=NetworkRecord.of(network),
-        annotation=membership.name,
-        provenance=provenance,
-        matches=membership.matches,
-        seed=seed,
-        options=options.recorded(background=background, blocks=bool(fitted)),
-        versions=fitted.versions if fitted else versions(),
+
+def _holds_several(value: Any, network: Network) -> bool:
+    """A dict may also give nodes their labels or terms their members, and a list may hold labels or sets."""
+
+    def is_annotation(item: Any) -> bool:
+        if isinstance(item, str):
+            return item in network.attributes or os.path.isfile(item)
+        return isinstance(item, Annotation | os.PathLike) or hasattr(item, "items") or hasattr(item, "partition")
+
+    if value is None:
+        return True
+    if hasattr(value, "columns"):
+        return len(value.columns) > 2
+    if not isinstance(value, Mapping | list | tuple) or not value:
+        return False
+    items = list(value.values() if isinstance(value, Mapping) else value)
+    could_be_labels = all(isinstance(item, str) for item in items) and len(set(items)) < len(items)
+    return all(map(is_annotation, items)) and not could_be_labels
+
+
+def _stacked(tables: dict[str, Frame]) -> Frame | None:
+    import pandas as pd
+
+    if not tables:
+        return None
+    return pd.concat(tables, names=["network"]).reset_index(level="network").reset_index(drop=True)
+
+
+def _scan_network(
+    network: Network, annotations: list[Annotation], options: ScanOptions
+) -> tuple[list[ScanResult], dict[str, str], Frame | None]:
+    """The scans, the reason for each annotation skipped, and the new modules. All are joined before the long work."""
+    memberships, usable, skipped = [], [], {}
+    for annotation in annotations:
+        try:
+            # Terms outside the limits on size are not tested, but they still account for modules.
+            memberships.append(joined_for_a_test(network, annotation, options.id_map, options.numeric))
+            usable.append(_Chosen(memberships[-1], *chosen_terms(memberships[-1], options.min_size, options.max_size)))
+        except UnusableAnnotationError as error:
+            skipped[annotation.name] = str(error)
+    if not usable:
+        return [], skipped, None
+    network = network.canonical
+    fitted, blocks = _fit(network, options), None
+    if fitted is not None:
+        blocks = Blocks.of(network, fitted.partition[list(network.nodes)].to_numpy(), memberships)
+    results = [_scan(network, chosen, blocks, options) for chosen in usable]
+    if fitted is None or blocks is None:
+        return results, skipped, None
+    nested = bool(fitted.options.get("nested", True))
+    return (
+        [replace(each, versions=fitted.versions, nested_blocks=nested) for each in results],
+        skipped,
+        blocks.module_table,
     )
 
 
-def shared_blocks(network: Network, annotations: list[Any], wanted: bool | None, rng: int, n_jobs: int) -> Fit | bool:
-    """One fit for several scans. Unless it is asked for, it is made only where it is possible and quick."""
-    if wanted is False or (wanted is None and (network.n_edges > _MOST_EDGES_FITTED_UNASKED or not available())):
-        return False
-    joined(network, annotations[0])  # ids that do not match should fail before the fit
-    return fit(network, effort="quick", rng=rng, n_jobs=n_jobs)
+def _fit(network: Network, options: ScanOptions) -> Fit | None:
+    wanted = options.blocks
+    if isinstance(wanted, str):
+        wanted = network.n_edges <= _MOST_EDGES_FITTED_UNASKED and available()
+    if wanted is None or wanted is False:
+        return None
+    from metatest.analyses.fit import fit
+
+    fitted: Fit = fit(network, effort="quick", rng=options.rng, n_jobs=options.n_jobs) if wanted is True else wanted
+    if set(fitted.nodes["node"]) != set(network.nodes):
+        raise InputError("blocks= must be True, False, 'auto', or the result of fit on this same network.")
+    return fitted
 
 
-def _first_copies(terms: Sparse) -> Ints:
-    """For each term, the first with the same members."""
-    seen: dict[bytes, int] = {}
-    rows = np.split(terms.indices, terms.indptr[1:-1])
-    return np.array([seen.setdefault(members.tobytes(), term) for term, members in enumerate(rows)])
+def _scan(network: Network, chosen: _Chosen, blocks: Blocks | None, options: ScanOptions) -> ScanResult:
+    membership, graph = chosen.membership, network.graph
+    all_terms = membership.matrix.T.tocsr().sorted_indices()
+    _, firsts, kinds = np.unique(row_kinds(all_terms), return_index=True, return_inverse=True)
+    first_copy = firsts[kinds][chosen.terms]
+    distinct, copy_of = np.unique(first_copy, return_inverse=True)
+    background = options.background or ("all" if len(firsts) < _FEW_TERMS else "annotated")
+    null = Null.matched(graph, membership.annotated | (background == "all"))
+    counted = counted_graph(graph, [membership.matrix[:, distinct]])
+    tested = tested_terms(all_terms[distinct], graph, counted, null, options, options.rng)
+    table = named_terms(tested.iloc[copy_of], chosen.terms, all_terms[chosen.terms], membership, network)
+    table["short_list"] &= chosen.terms == first_copy
+    table["same_as"] = np.where(chosen.terms == first_copy, "", np.array(membership.terms, dtype=object)[first_copy])
 
-
-def _test_terms(
-    terms: Sparse,
-    network: Network,
-    strata: Ints,
-    n_resamples: int,
-    alpha: float,
-    seed: int,
-    n_jobs: int | None,
-) -> Frame:
-    import pandas as pd
-
-    links, sizes = forward_links(network.edges, network.degrees), np.diff(terms.indptr).astype(np.int64)
-    edges, largest = internal_structure(terms, links)
-    expected, can_change = expected_edges(terms, network.edges, strata)
-    pvalue, qvalue, spread = np.full((3, len(sizes)), np.nan)
-    shuffles = np.zeros(len(sizes), dtype=np.int64)
-    if can_change.any():
-        rows = np.flatnonzero(can_change)
-        tests = sequential_tests(terms[rows], edges[rows], network.edges, strata, n_resamples, alpha, seed, n_jobs)
-        pvalue[rows], qvalue[rows], shuffles[rows], spread[rows] = (
-            tests.pvalues,
-            tests.qvalues,
-            tests.shuffles,
-            tests.deviations,
-        )
-    fold = edges / np.where(expected > 0, expected, np.nan)
-    saving = two_block_saving(edges, terms @ network.degrees, network.n_edges)
-    best_first = np.argsort(-saving, kind="stable")
-    candidates = best_first[((qvalue <= alpha) & (fold > 1))[best_first]]
-    short_list = np.zeros(len(sizes), dtype=bool)
-    short_list[candidates] = non_redundant(terms[candidates], links, fold[candidates])
-    z = (edges - expected) / np.where(spread > 0, spread, np.nan)
-    columns = {
-        "size": sizes,
-        "edges": edges,
-        "expected": expected,
-        "fold": fold,
-        "z": z,
-        "saving": saving,
-        "connected": largest / sizes,
-    }
-    return pd.DataFrame(columns | {"pvalue": pvalue, "qvalue": qvalue, "shuffles": shuffles, "short_list": short_list})
-
-
-def _named(table: Frame, chosen: Ints, terms: Sparse, membership: Membership, network: Network) -> Frame:
-    table = table.reset_index(drop=True)
-    table.insert(0, "term", [membership.terms[term] for term in chosen])
-    table.insert(1, "name", [membership.names[term] for term in chosen])
-    members = [[network.nodes[node] for node in row_entries(terms, term)] for term in chosen.tolist()]
-    table.insert(table.columns.get_loc("qvalue") + 1, "members", members)
-    return table
-
-
-def _node_table(network: Network, membership: Membership, fitted: Fit | None) -> Frame:
-    nodes = membership.matches[["node", "terms"]].assign(degree=network.degrees)
-    if fitted is None:
-        return nodes
-    if not isinstance(fitted, Fit) or set(fitted.nodes["node"]) != set(network.nodes):
-        raise InputError("blocks= must be True, False, or the result of fit on this same network.")
-    return nodes.assign(block=fitted.partition[list(network.nodes)].to_numpy())
+    significant, n_tested = tested["qvalue"] <= options.alpha, int(tested["pvalue"].notna().sum())
+    columns = {"terms": membership.matches["terms"].to_numpy()} | ({"block": blocks.numbers} if blocks else {})
+    return ScanResult(
+        table=table.sort_values("saving", ascending=False, kind="stable", ignore_index=True),
+        blocks=blocks.table(membership, distinct, options.alpha) if blocks else None,
+        nodes=node_table(network, network, membership.symbols, **columns),
+        background=background,
+        n_tested=n_tested,
+        n_significant=int(significant.sum()),
+        n_modules=int((significant & is_module(tested)).sum()),
+        coverage=float(membership.annotated.mean()),
+        network=NetworkRecord.of(network, drawn=True),
+        annotation=membership.name,
+        provenance=chosen.provenance.counted(
+            terms_repeated=len(chosen.terms) - len(distinct), terms_fixed=len(distinct) - n_tested
+        ),
+        matches=membership.matches,
+        unmatched=membership.unmatched,
+        seed=options.rng,
+        options=options.recorded(background=background, blocks=blocks is not None),
+    )

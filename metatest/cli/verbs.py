@@ -13,7 +13,7 @@ from metatest.analyses.options.benchmark import BenchmarkOptions
 from metatest.analyses.options.bestest import BestestOptions
 from metatest.analyses.options.compare import CompareOptions
 from metatest.analyses.options.models import FitOptions, RankOptions
-from metatest.analyses.options.terms import NeosbmOptions, ScanOptions
+from metatest.analyses.options.terms import AuditOptions, NeosbmOptions, ScanOptions
 from metatest.cli.arguments import (
     AnnotationFlags,
     AnnotationPaths,
@@ -103,14 +103,7 @@ def _fit(inputs: Inputs, options: Keywords) -> Any:
 
 
 def _scan(inputs: Inputs, options: Keywords) -> Any:
-    from metatest.analyses.scan import shared_blocks
-
-    annotations = list(inputs.annotations.values()) or list(next(iter(inputs.networks.values())).attributes)
-    from metatest.runtime.seeds import resolve_seed
-
-    options["rng"] = resolve_seed(options.get("rng"))
-    blocks = shared_blocks(inputs.network, annotations, options.get("blocks"), options["rng"], options["n_jobs"])
-    return _each("scan")(inputs, options | {"blocks": blocks})
+    return mt.scan(inputs.network, inputs.annotations or None, **{"blocks": "auto"} | options)
 
 
 network_verb("explain", "Say whether an annotation explains a network. Several are ranked.", RankOptions, _explain)
@@ -118,6 +111,9 @@ network_verb("rank", "The same as explain.", RankOptions, _explain)
 network_verb("bestest", "Test whether an annotation is related to the edges at all.", BestestOptions, _each("bestest"))
 network_verb("fit", "Fit a stochastic block model: plain, or aware of an annotation.", FitOptions, _fit)
 network_verb("scan", "Test every term on its own, and find the modules that no term accounts for.", ScanOptions, _scan)
+network_verb(
+    "audit", "List the members that an annotation lacks, and those that are wrong.", AuditOptions, _each("audit")
+)
 network_verb(
     "neosbm", "Follow the path from the labels to the network's best partition.", NeosbmOptions, _each("neosbm")
 )

@@ -1,0 +1,37 @@
+"""Words that scan, audit and neosbm share: what ties nodes together in each kind of network, and nodes' names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from metatest.model.arrays import Frame
+
+if TYPE_CHECKING:
+    from metatest.analyses.result import Result
+
+
+def links_note(result: Result) -> list[str]:
+    """What a column of links counts, where that is not simply edges."""
+    network = result.network
+    if network and network.two_sided:
+        return ["A node's links here lead to the 20 nodes of its own side whose partners are most like its own."]
+    if network and network.weighted:
+        return ["A node's links here are its 20 strongest edges."]
+    if network and network.directed:
+        return ["A link is an edge in either direction."]
+    return []
+
+
+def beside_ids(table: Frame, ids: str = "members", names: str = "member_names") -> Frame:
+    """Join a column of lists of ids with that of their gene symbols, if there is one."""
+    import pandas as pd
+
+    if names not in table:
+        return table
+    lists = [
+        [node if name == node else f"{name} ({node})" for node, name in zip(*pair, strict=True)]
+        for pair in zip(table[ids], table[names], strict=True)
+    ]
+    joined = table.drop(columns=names)
+    joined[ids] = pd.Series(lists, index=table.index, dtype=object)
+    return joined
