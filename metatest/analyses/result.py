@@ -24,7 +24,7 @@ from metatest.model.provenance import Provenance
 from metatest.report import html, methods, several, style
 from metatest.report.files import report_files
 from metatest.report.summary import Chart, Summary, as_text
-from metatest.report.view import View, all_tables
+from metatest.report.view import View, all_charts, all_tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Presentable:
 
     def charts(self) -> dict[str, Chart]:
         """Every figure, under the name that `plot` takes."""
-        return self.view.charts(self)
+        return all_charts(self)
 
     def tables(self) -> dict[str, Frame]:
         """Every table, under the name of its file."""

@@ -24,7 +24,7 @@ from metatest.report.style import (
     thousands,
 )
 from metatest.report.summary import FIGURE_WIDTH, Chart
-from metatest.report.text import number, score, share
+from metatest.report.text import number, score
 
 _MOST_BARS = 20
 _NAME_WIDTH = 66  # characters of small text across a figure
@@ -70,11 +70,19 @@ def bars_size(names: Sequence[str], with_key: bool = False) -> tuple[float, floa
     return FIGURE_WIDTH, margins + max(_BAR_INCHES * len(names) + _LINE_INCHES * n_lines, 0.5)
 
 
-def key(ax: Any, entries: Mapping[str, str]) -> None:
+def key(ax: Any, entries: Mapping[str, str], columns: int = 2) -> None:
     """A legend of colours, by their meaning."""
     from matplotlib.patches import Patch
 
-    legend_below(ax, [Patch(color=colour, label=text) for text, colour in entries.items()], 2)
+    legend_below(ax, [Patch(color=colour, label=text) for text, colour in entries.items()], columns)
+
+
+def share_axis(ax: Any, meaning: str) -> None:
+    """From 0 to 100%, with room for the note of a full bar."""
+    ax.set_xlim(0, max(1.0, ax.get_xlim()[1]))
+    ax.set_xticks(np.linspace(0, 1, 5), ["0%", "25%", "50%", "75%", "100%"])
+    ax.spines["bottom"].set_bounds(0, 1)
+    ax.set_xlabel(meaning)
 
 
 def lengths(values: Mapping[str, float], highlighted: Sequence[str] = ()) -> Chart:
@@ -127,24 +135,6 @@ def top_terms(table: Frame) -> Chart:
 
     caption = "The best non-redundant terms, with their size and their edges as a multiple of those expected."
     return Chart(caption, draw, bars_size(list(top["name"]), with_key=True))
-
-
-def ranking(table: Frame) -> Chart:
-    """`table` has annotation, gain, noise, verdict and coverage."""
-    top = table.head(2 * _MOST_BARS)
-
-    def draw(ax: Any) -> None:
-        notes = [
-            f"{verdict}; labels {share(part)}" for verdict, part in zip(top["verdict"], top["coverage"], strict=True)
-        ]
-        colours = [{"explains": BLUE, "partial": ORANGE}.get(verdict, GREY) for verdict in top["verdict"]]
-        bars(ax, list(top["annotation"]), top["gain"], colours, notes)
-        ax.set_xlabel("nats saved against shuffled labels")
-
-    caption = (
-        "The annotations, best first, with their verdict and the share of nodes labelled. Error bars show search noise."
-    )
-    return Chart(caption, draw, bars_size(list(top["annotation"])))
 
 
 def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:

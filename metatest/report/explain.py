@@ -7,31 +7,45 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from metatest.model.arrays import Frame
-from metatest.report import charts, version1
+from metatest.report import charts, shares, version1
 from metatest.report.bestest import pvalue_fact
 from metatest.report.compare import agreement_facts
-from metatest.report.fit import aware_sentence, model_name, partition_charts, search_sentence
-from metatest.report.inputs import ASSUMPTION, coverage_facts, input_section
-from metatest.report.methods import OVERLAP_RULE, unlabelled_sentence
+from metatest.report.fit import (
+    EDGES_SECTION,
+    aware_sentence,
+    model_name,
+    partition_charts,
+    search_sentence,
+    values_section,
+    weights_sentence,
+)
+from metatest.report.inputs import ASSUMPTION, input_section
+from metatest.report.map_files import MAP_SECTION
+from metatest.report.methods import label_sentence, unlabelled_sentence
 from metatest.report.summary import Chart, Fact, Section, Summary
-from metatest.report.text import number, plural, probability, score, share, show_pvalue
+from metatest.report.text import number, plural, probability, score, show_pvalue
 from metatest.report.view import View
 
 if TYPE_CHECKING:
     from metatest.analyses.explanation import Explanation
 
 
-TERM_COLUMNS = {
-    "size": "members in the network",
-    "part": "the term's part of the share explained; with that of the unlabelled nodes, the parts add up to it",
-    "explained": "the share explained among its members alone",
-    "block": "the block that holds most of its members",
-}
-BLOCK_COLUMNS = {
-    "labelled": "its nodes that have a label",
-    "share": "its share of the pattern in the links",
-    "explained": "the share explained among its nodes alone",
-    "best_terms": "the terms whose members are most nearly the block's",
+_TEST_BACKGROUND = (
+    "The test deals the annotation out again at random, many times, and counts how often chance fits the edges as "
+    "well. Passing it shows a relation, not a cause or a meaning: any labels that follow real modules pass, even "
+    "arbitrary ones."
+)
+_LENGTH_BACKGROUND = (
+    "A description length is the information needed to write the network down with a model's help, in nats (1.44 "
+    "bits each). The plain and the aware fit are different partitions, so their numbers of blocks may differ. The "
+    "map and the tables use the plain one."
+)
+_LENGTH_TITLES = {
+    "null": "null: no structure",
+    "chance": "chance: shuffled labels as the blocks",
+    "labels": "labels: the labels as the blocks",
+    "plain": "plain: the best fit without the annotation",
+    "aware": "aware: the best fit that knows it",
 }
 
 
@@ -55,56 +69,23 @@ def summary(result: Explanation) -> Summary:
     remarks = [] if derived else [f"{ASSUMPTION} If they are clusters of this network, use derived=True (--derived)."]
     if result.definitions == 1:
         remarks.append(version1.NOTE)
-    coverage = coverage_facts(
-        result.coverage, result.n_labelled, result.n_groups, None if derived else result.n_movable
-    )
     sections = [
-        Section("How much it explains", facts=[*_share_facts(result), *coverage]),
-        *_where_sections(result),
+        shares.share_section(result),
+        *shares.where_sections(result),
+        MAP_SECTION,
+        *values_section(result.nodes),
+        _test_section(result),
         Section(
             f"Description lengths (nats; shorter is better; {model_name(result.options)} model)",
-            ["A length is the information needed to write the network down; a nat is 1.44 bits."],
-            _length_facts(result),
+            facts=_length_facts(result),
+            figures=["lengths"],
+            background=_LENGTH_BACKGROUND,
         ),
-        _test_section(result),
         _agreement_section(result),
+        EDGES_SECTION,
         input_section(result, *remarks),
     ]
     return Summary(f"Does {result.annotation} explain {result.network_name}?", result.reason, sections)
-
-
-def _share_facts(result: Explanation) -> list[Fact]:
-    if result.definitions == 1:
-        return [Fact("explained", share(result.explained), version1.EXPLAINED)]
-    meaning = "how well it predicts where each node's links go, as a share of how well the node's fitted block does"
-    if (addition := result.addition) is None:
-        return [Fact("explained", share(result.explained), meaning)]
-    facts = [
-        Fact("given alone", share(addition.given_explained), f"{addition.given}: {meaning}"),
-        Fact("together", share(addition.joint_explained), f"{addition.given} and {result.annotation}"),
-        Fact("added", share(result.explained), f"the difference, which saves {number(result.saving)} nats"),
-    ]
-    for name, part, verb in (("inside", addition.inside, "labels"), ("outside", addition.outside, "does not label")):
-        nodes = f"{plural(part.n_nodes, 'node')} that {addition.given} {verb}"
-        facts.append(
-            Fact(name, share(part.explained), f"the part added at the {nodes}, with {number(part.saving)} nats")
-        )
-    return facts
-
-
-def _where_sections(result: Explanation) -> list[Section]:
-    if result.terms is None or result.blocks is None or result.verdict not in ("explains", "partial"):
-        return []
-    terms = result.terms[result.terms["same_as"] == ""]
-    brief = ["name", "size", "part", "explained"]
-    sections = [Section("The terms that account for most", table=terms, rows=5, brief=brief, columns=TERM_COLUMNS)]
-    if len(result.blocks) > 1:
-        missed = result.blocks["share"] * (1 - result.blocks["explained"])
-        blocks = result.blocks.loc[missed.sort_values(ascending=False, kind="stable").index]
-        sections.append(
-            Section("The blocks, from where most is left unexplained", table=blocks, rows=5, columns=BLOCK_COLUMNS)
-        )
-    return sections
 
 
 def _length_facts(result: Explanation) -> list[Fact]:
@@ -158,7 +139,7 @@ def _test_section(result: Explanation) -> Section:
                 f"for the number of annotations tested{lost}",
             )
         )
-    return Section("Shuffle tests", facts=facts)
+    return Section("Shuffle tests", facts=facts, figures=["null"], background=_TEST_BACKGROUND)
 
 
 def _agreement_section(result: Explanation) -> Section:
@@ -168,30 +149,22 @@ def _agreement_section(result: Explanation) -> Section:
             "The plain fit finds no blocks at all, so agreement with it is "
             f"{score(result.agreement.ami)} (AMI) whatever the labels are. That does not make them wrong."
         )
-        return Section(heading, [text])
+        return Section(heading, [text], figures=["contingency"])
     low = result.agreement.ami < 0.5 and result.verdict in ("explains", "partial")
     caution = (
         ["Low agreement does not make the labels wrong: a network can have several good partitions."] if low else []
     )
-    return Section(heading, caution, agreement_facts(result.agreement, "label", "block"))
+    return Section(heading, caution, agreement_facts(result.agreement, "label", "block"), figures=["contingency"])
 
 
 def figures(result: Explanation) -> dict[str, Chart]:
-    titles = (
-        "null: one block",
-        "chance: shuffled labels",
-        "labels as blocks",
-        "plain: fit without labels",
-        "aware: fit with labels",
-    )
-    lengths = {
-        title: value for title, value in zip(titles, vars(result.lengths).values(), strict=True) if not np.isnan(value)
-    }
-    found = {"lengths": charts.lengths(lengths, ["labels as blocks", "aware: fit with labels"])}
+    found = {} if result.definitions == 1 else {"explained": shares.lead_chart(result)}
+    lengths = {_LENGTH_TITLES[name]: value for name, value in vars(result.lengths).items() if not np.isnan(value)}
+    found["lengths"] = charts.lengths(lengths, [_LENGTH_TITLES["labels"], _LENGTH_TITLES["aware"]])
     if result.null_distribution is not None and result.statistic is not None and result.pvalue is not None:
         shown = show_pvalue(result.pvalue, result.options["n_resamples"])
         found["null"] = charts.null_distribution(result.null_distribution, result.statistic, shown)
-    return found | partition_charts(result.network, result.nodes)
+    return found | partition_charts(result)
 
 
 def methods(result: Explanation) -> list[str]:
@@ -202,7 +175,6 @@ def methods(result: Explanation) -> list[str]:
     else:
         test = [
             "The labels were taken as given, at no partition cost.",
-            aware_sentence(result),
             "Significance came from the entropy of the degree-corrected block model (Karrer and Newman 2011) under "
             f"{result.options['n_resamples']:,} shuffles of the labels among nodes of equal degree, "
             "after Peel et al. 2017, "
@@ -210,9 +182,11 @@ def methods(result: Explanation) -> list[str]:
         ]
     agreement = "Agreement with the fitted blocks was measured by adjusted mutual information (Vinh et al. 2010)."
     return [
-        OVERLAP_RULE,
+        label_sentence(result),
         unlabelled_sentence(result.options["unlabelled"]),
         search_sentence(result.options),
+        weights_sentence(result),
+        aware_sentence(result),
         *test,
         *_share_sentences(result),
         agreement,
@@ -240,4 +214,6 @@ def _share_sentences(result: Explanation) -> list[str]:
     return sentences
 
 
-VIEW = View(headline=headline, tables=tables, summary=summary, charts=figures, methods=methods)
+VIEW = View(
+    headline=headline, tables=tables, summary=summary, charts=figures, methods=methods, terms=shares.terms_with_members
+)

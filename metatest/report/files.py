@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from metatest.model.arrays import Frame
 from metatest.report import html, methods, style
+from metatest.report.block_map import block_map
 from metatest.report.citations import cited_in
+from metatest.report.inputs import unmatched_sections
+from metatest.report.map_files import MAP_SECTION, for_cytoscape
+from metatest.report.summary import Section, Summary
 from metatest.report.text import visible
 from metatest.runtime.progress import report
 
@@ -18,27 +23,58 @@ if TYPE_CHECKING:
 # A spreadsheet would run these as formulas. A plain negative number is safe.
 _FORMULA = re.compile(r"\s*(?![-+]?\d+(\.\d+)?\Z)[-+=@]")
 _LONGEST_PREFIX = 60  # file systems allow about 255 bytes in a name
+_MOST_DRAWN = 4  # results with all their figures: GO's three aspects and one more. Each takes about a second.
 
 
 def report_files(result: Presentable, command: str | None) -> dict[str, bytes]:
-    owners: list[tuple[str, Presentable]] = [("", result)]
-    if result.members[0] is not result:
-        owners += zip(_prefixes(result.members), result.members, strict=True)
+    summary, members = result.summary(), result.members
+    owners: list[tuple[str, Presentable, Summary]] = [("", result, summary)]
+    if members[0] is not result:
+        owners += zip(_prefixes(members), members, summary.parts, strict=True)
     files: dict[str, bytes] = {}
-    figures: list[list[tuple[str, bytes]]] = []
-    for done, (prefix, owner) in enumerate(owners):
+    chapters = []
+    for done, (prefix, owner, words) in enumerate(owners):
         report("Writing tables and figures", done, len(owners))
-        files |= {f"{prefix}{name}.tsv": as_tsv(table) for name, table in owner.tables().items()}
-        figures.append([])
-        for name, chart in owner.charts().items():
-            files |= {f"{prefix}{name}.{kind}": content for kind, content in style.render(chart).items()}
-            figures[-1].append((chart.caption, files[f"{prefix}{name}.svg"]))
+        drawn = done <= 1 or len(members) <= _MOST_DRAWN
+        chapter, contents = _chapter(owner, words, prefix, drawn)
+        chapters.append(chapter)
+        files |= contents
     paragraph = methods.paragraph(result)
-    page = html.report_page(
-        result.summary(), figures, paragraph, cited_in(paragraph), _record(result), command or _call(result)
-    )
+    record = {"References": cited_in(paragraph), **_record(result)}
+    page = html.report_page(chapters, paragraph, record, command or _call(result))
     report("Writing tables and figures", len(owners), len(owners))
     return files | {"report.html": page.encode()}
+
+
+def _chapter(owner: Presentable, summary: Summary, prefix: str, drawn: bool) -> tuple[html.Chapter, dict[str, bytes]]:
+    single = owner.members[0] if owner.members[0] is owner else None
+    files = {f"{prefix}{name}.tsv": as_tsv(table) for name, table in owner.tables().items()}
+    pictures = {}
+    for name, chart in owner.charts().items() if drawn else ():
+        files |= {f"{prefix}{name}.{kind}": content for kind, content in style.render(chart).items()}
+        pictures[name] = html.Picture(chart.caption, files[f"{prefix}{name}.svg"], chart.size)
+    blocks = block_map(single) if single else None
+    if single is not None:
+        summary = _with_page_sections(summary, single, has_map=blocks is not None, drawn=drawn)
+    if blocks is not None and drawn:
+        members = owner.tables()["nodes"].groupby("block")["node"].agg(list).to_dict()
+        files |= {f"{prefix}map.{kind}": content for kind, content in for_cytoscape(blocks, members).items()}
+    return html.Chapter(summary, single, prefix, list(files), pictures, blocks), files
+
+
+def _with_page_sections(summary: Summary, result: Result, has_map: bool, drawn: bool) -> Summary:
+    """Every page has the map, if there are blocks, and lists what did not match."""
+    sections = list(summary.sections)
+    if has_map and not any("map" in section.figures for section in sections):
+        sections.insert(len(sections) - 1, MAP_SECTION)
+    sections += unmatched_sections(result)
+    if not drawn:
+        text = (
+            f"With more than {_MOST_DRAWN} results, only the first has its figures drawn. For those of this one, "
+            "analyse it alone, or open this folder with metatest.load and save that one result."
+        )
+        sections.append(Section("Figures", [text]))
+    return replace(summary, sections=sections)
 
 
 def as_tsv(table: Frame) -> bytes:

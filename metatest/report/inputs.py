@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from metatest.model.arrays import Frame
 from metatest.model.provenance import Provenance, Reading
 from metatest.report.counts import worded
 from metatest.report.summary import Fact, Section
@@ -16,6 +17,19 @@ if TYPE_CHECKING:
 ASSUMPTION = "This assumes that the labels were made without looking at these edges."
 HEADING = "Data, and what was dropped"
 KIND_FILTERS = ("direction", "weights", "sides")
+_FORMATS = {
+    "edges": "an edge list",
+    "adjacency": "an adjacency list",
+    "table": "a table",
+    "list": "one list of nodes",
+    "labels": "one label a line",
+    "id map": "a table of ids",
+    "anndata": "AnnData",
+    "graphml": "GraphML",
+    "gml": "GML",
+    "pajek": "Pajek",
+    "reactome": "a Reactome file",
+}
 _MOST_NAMED = 6  # columns or files in one list; result.json has them all
 _MOST_NOTES = 2  # in the overview of several results
 
@@ -27,14 +41,23 @@ def n_annotated(result: Result) -> int:
     return min(int((result.matches["terms"] > 0).sum()), result.network.n_nodes)
 
 
+def annotated_nodes(result: Result) -> str:
+    """Such as "1,116 of 1,622 nodes (1,101 labelled)": a term that no other node shares is no label."""
+    assert result.network is not None
+    text = f"{n_annotated(result):,} of {plural(result.network.n_nodes, 'node')}"
+    n_labelled = getattr(result, "n_labelled", n_annotated(result))
+    return text if n_labelled == n_annotated(result) else f"{text} ({n_labelled:,} of them labelled)"
+
+
 def input_section(result: Result, *remarks: str) -> Section:
     lines, notice = [], []
     if network := result.network:
         lines += [*_network_account([network]), *_notes([network.provenance])]
         notice = taken_as([network])
     if network and result.matches is not None:
-        covered = f"terms on {n_annotated(result):,} of {plural(network.n_nodes, 'node')}"
-        lines.append(_account(f"Annotation {result.annotation}: {covered}", [result.provenance]))
+        lines.append(
+            _account(f"Annotation {result.annotation}: terms on {annotated_nodes(result)}", [result.provenance])
+        )
     elif result.provenance.counts:
         lines.append(_account("Input", [result.provenance]))
     lines += [*_notes([result.provenance]), *_readings(_provenances([result])), *filter(None, remarks)]
@@ -56,7 +79,7 @@ def shared_input_section(results: Sequence[Result], skipped: dict[str, str]) -> 
     if len(notes) > _MOST_NOTES:
         lines.append(f"The details have {plural(len(notes) - _MOST_NOTES, 'more note')}.")
     closing = [f"Seed: {results[0].seed}."] if results[0].seed is not None else []
-    if any(ASSUMPTION in line for line in results[0].summary().sections[-1].text):
+    if annotated and not all(result.options.get("derived") for result in results):
         closing.insert(0, ASSUMPTION)
     if closing:
         lines.append(" ".join(closing))
@@ -100,16 +123,17 @@ def taken_as(networks: Sequence[NetworkRecord]) -> list[str]:
 
 
 def _kind_with_reasons(network: NetworkRecord) -> str:
+    shape, weighting = kind_of(network).split(" and ")
     filters = network.provenance.filters
-    reasons = [str(filters[key]) for key in KIND_FILTERS if key in filters]
-    reasons = [reason for reason in reasons if reason not in kind_of(network).split()]
-    options = ["--undirected" if network.directed else "--directed"]
+    shape_reason, shape_option = None, "--directed"
     if network.two_sided:
-        options = ["--one-sided"]
+        shape_reason, shape_option = filters.get("sides"), "--one-sided"
+    elif network.directed:
+        shape_reason, shape_option = filters.get("direction"), "--undirected"
+    shape += f" ({'; '.join(filter(None, [shape_reason, f'{shape_option} changes that']))})"
     if network.weighted:
-        options.append("--weights none")
-    changing = f"{' or '.join(options)} changes that"
-    return f"{kind_of(network)} ({'; '.join([*reasons, changing])})"
+        weighting += f" ({'; '.join(filter(None, [filters.get('weights'), '--weights none changes that']))})"
+    return f"{shape} and {weighting}"
 
 
 def _provenances(results: Sequence[Result]) -> list[Provenance]:
@@ -173,8 +197,31 @@ def _how_read(readings: Sequence[Reading]) -> str:
     details = [f"{role.replace('_', ' ')}: {series(list(columns), _MOST_NAMED)}" for role, columns in roles.items()]
     if left_out:
         details.append(f"left out: {series(left_out, _MOST_NAMED)}")
-    format = DESCRIPTIONS.get(readings[0].format, readings[0].format)
+    format = (DESCRIPTIONS | _FORMATS).get(readings[0].format, readings[0].format)
     return f"{format} ({'; '.join(details)})" if details else format
+
+
+def unmatched_sections(result: Result) -> list[Section]:
+    sections = []
+    if result.matches is not None:
+        lost = result.matches[result.matches["matched_by"].isin(["unmatched", "ambiguous"])]
+        sections.append(
+            Section(
+                "Nodes that were not found in the annotation",
+                table=_filled_columns(lost.filter(["node", "name", "matched_by"])),
+                columns={"matched_by": "ambiguous means that the name fits several entries, so none was taken"},
+                background="If they should be there, the two files may use different ids: --id-map links them.",
+                file="matches",
+            )
+        )
+    if result.unmatched is not None:
+        heading = "Entries of the annotation that are not in the network"
+        sections.append(Section(heading, table=_filled_columns(result.unmatched), file="unmatched"))
+    return [section for section in sections if section.has_rows]
+
+
+def _filled_columns(table: Frame) -> Frame:
+    return table.loc[:, (table.fillna("") != "").any()]
 
 
 def coverage_facts(coverage: float, n_labelled: int, n_groups: int, n_movable: int | None = None) -> list[Fact]:

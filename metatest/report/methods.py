@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from metatest.model.provenance import Provenance
 from metatest.report.citations import cited_in
-from metatest.report.inputs import n_annotated
+from metatest.report.inputs import KIND_FILTERS, annotated_nodes, kind_of
 from metatest.report.text import plural
 
 if TYPE_CHECKING:
+    from metatest.analyses.explanation import Explanation
+    from metatest.analyses.fit import Fit
     from metatest.analyses.result import NetworkRecord, Presentable, Result
 
 OVERLAP_RULE = "Where terms overlapped, each node took its smallest term with at least two members in the network."
@@ -53,7 +55,8 @@ def _naming(members: list[Result], result: Presentable) -> str:
 def _network_sentence(network: NetworkRecord) -> str:
     return (
         f"The network ({'; '.join([network.name, *_choices(network.provenance)])}) had "
-        f"{plural(network.n_nodes, 'node')} and {plural(network.n_edges, 'edge')}, taken as undirected and simple."
+        f"{plural(network.n_nodes, 'node')} and {plural(network.n_edges, 'edge')}, and was taken as "
+        f"{kind_of(network)}, without self-loops or repeated edges."
     )
 
 
@@ -61,7 +64,7 @@ def _annotation_sentence(result: Result) -> str:
     subject = f"The annotation {result.annotation}"
     if details := "; ".join([*result.provenance.files, *_choices(result.provenance)]):
         subject += f" ({details})"
-    return f"{subject} covered {plural(n_annotated(result), 'node')} of {result.network_name}."
+    return f"{subject} had terms on {annotated_nodes(result)} in {result.network_name}."
 
 
 def _software_sentence(result: Result) -> str:
@@ -76,10 +79,24 @@ def _software_sentence(result: Result) -> str:
 def _choices(provenance: Provenance) -> list[str]:
     choices = list(provenance.releases)
     for key, value in provenance.filters.items():
-        if key not in ("format", "header") and value != []:
+        if key not in ("format", "header", *KIND_FILTERS) and value != []:
             text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
             choices.append(f"{key.replace('_', ' ')}: {text}")
     return choices
+
+
+def label_sentence(result: Fit | Explanation) -> str:
+    """How each node got its one label, if it had a choice."""
+    if "value" in result.nodes:
+        return (
+            "Numbers were coded as overlapping quantile ranges; where one label a node was needed, it was one of up "
+            "to eight quantile groups."
+        )
+    if result.matches is None or (result.matches["terms"] <= 1).all():
+        return ""
+    if result.definitions == 1:
+        return OVERLAP_RULE
+    return "Where one label a node was needed, it was its smallest term with at least two members in the network."
 
 
 def unlabelled_sentence(unlabelled: str) -> str:

@@ -98,11 +98,15 @@ def parts(results: Results) -> list[Summary]:
         *sections, inputs = whole.sections
         fresh = [line for line in inputs.text if line not in seen]
         seen.update(fresh)
-        title = result.annotation or result.network_name
-        if result.annotation and on_several_networks(results):
-            title = f"{result.annotation} on {result.network_name}"
+        title = title_of(result, results)
         summaries.append(replace(whole, title=title, sections=[*sections, replace(inputs, text=fresh, notice=())]))
     return summaries
+
+
+def title_of(result: Result, results: Results) -> str:
+    if result.annotation and on_several_networks(results):
+        return f"{result.annotation} on {result.network_name}"
+    return result.annotation or result.network_name
 
 
 def _grid(results: Results) -> grids.Grid | None:

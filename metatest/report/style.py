@@ -14,7 +14,8 @@ from metatest.report.text import wrapped
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#000000", "#F0E442")
-BLUE, ORANGE, GREEN, RED = PALETTE[:4]
+BLUE, ORANGE, GREEN, RED, PALE_BLUE = PALETTE[:5]
+DARK_ORANGE = "#C2570C"
 GREY, DARK = "#9A9A9A", "#333333"
 MARKERS = "os^DvPX"
 SMALL = 9  # points: no text in a figure is smaller

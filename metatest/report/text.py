@@ -27,14 +27,18 @@ def wrapped(text: object, width: int, most_lines: int = 2) -> list[str]:
     >>> wrapped("small nuclear ribonucleoprotein complex", 26)
     ['small nuclear', 'ribonucleoprotein complex']
     """
-    lines = textwrap.wrap(visible(text), width, break_on_hyphens=False)
+    whole_words = textwrap.wrap(visible(text), width, break_long_words=False)
+    lines = [piece for line in whole_words for piece in textwrap.wrap(line, width)]
     if len(lines) > most_lines:
-        lines = [*lines[: most_lines - 1], shorten(" ".join(lines[most_lines - 1 :]), width)]
+        rest = visible(text).strip()
+        for line in lines[: most_lines - 1]:
+            rest = rest.removeprefix(line).lstrip()
+        lines = [*lines[: most_lines - 1], shorten(rest, width)]
     return lines
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut the end, after a whole word if there is one.
+    """Cut the end, after a whole word unless that would lose too much.
 
     >>> shorten("small nuclear ribonucleoprotein", 20)
     'small nuclear...'
@@ -42,7 +46,8 @@ def shorten(text: str, width: int) -> str:
     if len(text) <= width:
         return text
     start = text[: width - 2]
-    return f"{start.rpartition(' ')[0] or start[:-1]}..."
+    whole_words = start.rpartition(" ")[0]
+    return f"{whole_words if len(whole_words) > width / 2 else start[:-1]}..."
 
 
 def number(value: Any) -> str:
@@ -122,7 +127,7 @@ def series(items: Sequence[object], most: int = 8) -> str:
 
 # Shares of a whole read as percentages in every table, as they do in sentences. The TSV files hold fractions.
 SHARE_COLUMNS = frozenset(
-    {"explained", "explained_low", "explained_high", "coverage", "part", "share", "connected", "covered"}
+    {"explained", "explained_low", "explained_high", "coverage", "unexplained", "part", "share", "connected", "covered"}
 )
 _MEMBERS_IN_A_CELL = 4
 
