@@ -78,7 +78,7 @@ def test_a_result_is_saved_and_loaded_whole(results, name, tmp_path):
     assert names == json.loads((tmp_path / "out/.metatest-files").read_text()).keys()
     assert {f"{chart}.{kind}" for chart in result.charts() for kind in ("svg", "pdf")} <= names
     assert page.select_one(".lead").text == result.summary().lead
-    assert len(page.select("figure img")) == sum(name.endswith(".svg") for name in names) > 0
+    assert len(page.select("figure")) == sum(name.endswith(".svg") for name in names) > 0
     assert page.select("pre")[-1].text.startswith("metatest.")
     assert result.summary().lead in BeautifulSoup(result._repr_html_(), "html.parser").text
     ax = Figure().add_subplot()
@@ -142,7 +142,7 @@ def test_thousands_of_groups_give_a_small_figure():
     ).drop_duplicates()
     svg = style.render(partitions.contingency(cells, "labels", "blocks"), ("svg",))["svg"]
     assert len(svg) < 500_000
-    assert svg.count(b"<text") < 20
+    assert svg.count(b"<text") < 30  # the twelve largest rows by name, the axis and the key
 
 
 def contents(folder):

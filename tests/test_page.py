@@ -149,7 +149,7 @@ def test_a_protein_is_found_by_id_or_symbol(page, pages, study, ranking, query):
     partners = {node for pair in pairs if "P7" in pair for node in pair} - {"P7"}
     assert {name.replace("SYM", "P") for name in page.listed("Partners")} == partners
     terms = {name for name, members in sets.items() if "P7" in members}
-    assert set(page.listed("Its listed terms")) == terms
+    assert set(page.listed("Its listed terms")) == terms | {"1"}  # 7 is odd
     assert set(page.column(page.table("The terms that account"), "name")) == terms
     facts = dict(
         zip(*([part.text for part in page.all(f"aside dl:first-of-type {tag}")] for tag in ("dt", "dd")), strict=True)

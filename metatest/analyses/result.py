@@ -23,7 +23,8 @@ from metatest.model.network import Network
 from metatest.model.provenance import Provenance
 from metatest.report import html, methods, several, style
 from metatest.report.files import report_files
-from metatest.report.summary import Chart, Summary, as_text
+from metatest.report.summary import Chart, Summary
+from metatest.report.terminal import as_text
 from metatest.report.view import View, all_charts, all_tables
 
 

@@ -199,7 +199,7 @@ def demo(
     """Show, on Zachary's karate club, why labels are a hypothesis and not ground truth."""
     from metatest.analyses.demo import demo
     from metatest.report.demo import story
-    from metatest.report.summary import as_text
+    from metatest.report.terminal import as_text
 
     destination = Output(**output)
     check_out(destination)

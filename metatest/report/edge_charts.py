@@ -62,7 +62,8 @@ def _adjacency(network: NetworkRecord, groups: _Groups, blocks: Ints) -> Chart:
         from matplotlib.colors import ListedColormap, LogNorm
         from matplotlib.ticker import LogLocator, NullFormatter
 
-        order = np.lexsort((-np.bincount(np.ravel(network.edges), minlength=len(blocks)), blocks, groups.codes))
+        assert network.edges is not None
+        order = np.lexsort((-np.bincount(network.edges.ravel(), minlength=len(blocks)), blocks, groups.codes))
         rows, columns, titles = order, order, ("nodes", "nodes")
         if network.sides is not None:
             rows, columns = (order[network.sides[order] == side] for side in (0, 1))
@@ -70,7 +71,7 @@ def _adjacency(network: NetworkRecord, groups: _Groups, blocks: Ints) -> Chart:
         elif network.directed:
             titles = ("from: nodes", "to: nodes")
         image = _binned(network, rows, columns)
-        low, high = np.nanmin(image), np.nanmax(image)
+        low, high = float(np.nanmin(image)), float(np.nanmax(image))
         blues = ListedColormap(colormaps["Blues"](np.linspace(0.45, 1, 32)))  # a lone edge must stay visible
         extent = (0, len(columns), len(rows), 0)
         look = {"cmap": blues, "norm": LogNorm(low, high) if high > low else None, "interpolation": "none"}

@@ -204,7 +204,8 @@ def _share_sentences(result: Explanation) -> list[str]:
     sentences = [
         "The share explained was the log-likelihood of the blocks of each node's partners given the annotation alone, "
         f"over that given the node's own block, each against no information, for the blocks fitted {fit}.",
-        "Its 95% interval came from resampling nodes and restarts of the search.",
+        "The weights of the terms were cross-validated tenfold.",
+        "The 95% interval came from resampling nodes and restarts of the search.",
     ]
     if result.addition:
         sentences.append(

@@ -74,7 +74,7 @@ def _figure(chart: BlockMap) -> Chart:
     return Chart(chart.caption, draw, (chart.width / 96 + 0.1, height / 96 + 0.1))
 
 
-def for_cytoscape(chart: BlockMap, members: dict[int, list[str]]) -> dict[str, bytes]:
+def for_cytoscape(chart: BlockMap, members: dict[Any, list[str]]) -> dict[str, bytes]:
     """By file ending. Cytoscape's JSON keeps the places of the blocks, and GraphML opens in other programs too."""
     import networkx as nx
 
@@ -84,9 +84,9 @@ def for_cytoscape(chart: BlockMap, members: dict[int, list[str]]) -> dict[str, b
         if math.isnan(row["score"]):
             del row["score"]
         row["name"] = visible(row["name"] or f"block {node}")
-        graph.add_node(node, **row, members=visible("|".join(members[row["block"]])))
+        graph.add_nodes_from([(node, row | {"members": visible("|".join(members[row["block"]]))})])
     for row in chart.links.to_dict("records"):
-        graph.add_edge(ids[row.pop("source")], ids[row.pop("target")], **row)
+        graph.add_edges_from([(ids[row.pop("source")], ids[row.pop("target")], row)])
     graphml = io.BytesIO()
     nx.write_graphml_xml(graph, graphml, named_key_ids=True)
     document = nx.cytoscape_data(graph) | {"data": {"name": "blocks"}}

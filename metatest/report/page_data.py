@@ -54,7 +54,7 @@ class PageData:
         tables = {name: getattr(result, name, None) for name in ("nodes", "matches", "unmatched", "blocks")}
         tables["terms"] = result.view.terms(result)
         described: dict[str, Any] = {
-            name: self._columns(table, _PLAIN) for name, table in tables.items() if hasattr(table, "columns")
+            name: self._columns(table, _PLAIN) for name, table in tables.items() if table is not None
         }
         described |= {"title": visible(title), "network": self._network(result.network), "map": chart and _map(chart)}
         self._results.append(described)
@@ -137,10 +137,10 @@ def _symbols(results: Sequence[Result]) -> dict[str, str]:
 
 
 def _map(chart: block_map.BlockMap) -> dict[str, Any]:
-    blocks = chart.blocks[["block", "x", "y", "radius", "colour", "side"]].assign(lines=chart.name_lines())
+    blocks = chart.blocks[["block", "x", "y", "radius", "colour", "side"]].to_dict("records")
     links = chart.links.loc[chart.links["drawn"], ["source", "target", "width"]]
     return {
-        "blocks": blocks.to_dict("records"),
+        "blocks": [block | {"lines": lines} for block, lines in zip(blocks, chart.name_lines(), strict=True)],
         "links": links.to_numpy().tolist(),
         "width": chart.width,
         "height": chart.height,

@@ -81,9 +81,3 @@ class Summary:
 
 def is_numeric(column: Series) -> bool:
     return column.dtype.kind in "iuf"
-
-
-def as_text(summary: Summary, details: bool = True) -> str:
-    from metatest.report import terminal  # Rich is slow to import, and most programs never print
-
-    return terminal.as_text(summary, details)

@@ -6,12 +6,6 @@ import io
 import textwrap
 from dataclasses import replace
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Column, Table
-from rich.text import Text
-
 from metatest.report.summary import Section, Summary, is_numeric
 from metatest.report.text import plural, visible
 
@@ -22,7 +16,7 @@ _FEWEST_ROWS = 5  # a table is never cut below this to fit the screen
 _NARROWEST_TEXT = 24  # narrower, and names would wrap into a column of single words
 
 
-def as_text(summary: Summary, details: bool) -> str:
+def as_text(summary: Summary, details: bool = True) -> str:
     if details:
         parts = [f"{_rule(part.title)}\n{as_text(part, details)}" for part in summary.parts]
         return "\n\n".join([_body(_with_every_result(summary), details), *parts])
@@ -93,6 +87,12 @@ def _table(section: Section) -> list[str]:
 
 def _grid(columns: list[list[str]], numeric: list[bool]) -> list[str]:
     """Text wraps between words, and numbers never do: a table that still does not fit grows wider than the screen."""
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.table import Column, Table
+    from rich.text import Text
+
     widths = [max(1, *map(cell_len, column)) for column in columns]
     narrowest = [
         width if right else _narrowest(column) for column, width, right in zip(columns, widths, numeric, strict=True)
@@ -117,5 +117,5 @@ def _grid(columns: list[list[str]], numeric: list[bool]) -> list[str]:
 
 
 def _narrowest(column: list[str]) -> int:
-    longest_word = max((cell_len(word) for text in column for word in text.split()), default=0)
+    longest_word = max((len(word) for text in column for word in text.split()), default=0)
     return min(max(longest_word, _NARROWEST_TEXT), WIDTH // 2)

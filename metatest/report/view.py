@@ -41,7 +41,7 @@ def _terms_with_members(result: Result) -> Frame | None:
     if "label" not in tables.get("nodes", ()):
         return None
     labelled = tables["nodes"][tables["nodes"]["label"] != ""]
-    return labelled.groupby("label")["node"].agg(size="size", members=list).reset_index(names="name")
+    return labelled.groupby("label").agg(size=("node", "size"), members=("node", list)).reset_index(names="name")
 
 
 @dataclass(frozen=True, kw_only=True)
