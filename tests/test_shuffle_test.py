@@ -200,11 +200,19 @@ def test_cells_keep_sides_keys_and_ties_and_cannot_be_cut_further(kind):
     assert np.array_equal(strata == HELD, ~movable)
     for cell in range(strata.max() + 1):
         inside, ordered = strata == cell, np.sort(keys[strata == cell], axis=0)
-        assert inside.sum() >= 2
         assert len(set(classes[inside])) == 1
-        assert (ordered[1] >= ordered[-2]).all()
+        assert len(ordered) < 4 or (ordered[1] == ordered[-2]).all()
         tied = (keys[:, None] == keys[inside]).all(axis=2).any(axis=1) & (classes == classes[inside][0])
         assert np.array_equal(tied, inside)
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_outliers_stay_in_place_unless_the_network_is_small(kind):
+    large, small = random_graph(kind, 1000, 0.01, 1), random_graph(kind, 40, 0.2, 1)
+    strata, keys = Null.matched(large, np.ones(1000, bool)).strata, matching_keys(large)
+    assert max(np.ptp(keys[strata == cell], axis=0).max() for cell in set(strata)) < np.log(1.501)
+    assert np.mean(np.bincount(strata)[strata] > 1) > 0.7
+    assert np.bincount(Null.matched(small, np.ones(40, bool)).strata).min() >= 2
 
 
 def test_what_cannot_be_tested():
