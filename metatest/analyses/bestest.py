@@ -47,7 +47,7 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
     """
     seed, network, id_maps = resolve_seed(options.rng), as_network(network), as_id_maps(options.id_map)
     check_model(options.model, network.graph)
-    membership = joined_for_a_test(network, annotation, id_maps)
+    membership = joined_for_a_test(network, annotation, id_maps, options.numeric)
     data = LabelledNetwork.of(network, membership, options.unlabelled)
     if not membership.overlapping:
         data.require_groups()
@@ -62,6 +62,7 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
         data.labels.codes,
         null,
         members=data.analysed.matrix,
+        known=given.matrix[data.kept] if given else None,
         model=options.model,
         n_resamples=options.n_resamples,
         seed=seed,
@@ -87,10 +88,6 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
         options=options.recorded(given=given and given.name),
         **data.record(),
     )
-
-
-def enough_outcomes(log_outcomes: float, alpha: float) -> bool:
-    return bool(log_outcomes >= -np.log(alpha) - 1e-6)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -12,9 +12,10 @@ from metatest.runtime.kernels import kernel
 
 _DECIMALS = 9  # strengths that differ only by the order of their sums must tie
 # Pairing off the outliers too lets labels that follow strength pass for structure in up to 9% of runs. So a cell spans
-# at most the first of these factors in any key. The others serve small networks, which would have too little to shuffle.
+# at most the first of these factors, in any key, that leaves enough nodes with a partner. A small network needs every
+# pair that it can get: in a connectome of 213 cells, a limit leaves too few to test the cell types at all.
 _FACTORS = (1.5, 2, 3, 5, math.inf)
-_ENOUGH_NODES = 100
+_ENOUGH_NODES = 250
 
 
 def matching_keys(graph: Graph) -> Floats:

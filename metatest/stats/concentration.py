@@ -61,6 +61,14 @@ def shared_terms(members: Sparse) -> Sparse:
     return members[:, distinct[members.sum(axis=0)[distinct] >= 2]].tocsr()
 
 
+def new_terms(members: Sparse, known: Sparse) -> Sparse:
+    """The columns of one node-by-term matrix that another lacks."""
+    from scipy import sparse
+
+    kinds = row_kinds(sparse.vstack([members.T, known.astype(bool).T], format="csr"))
+    return members[:, np.flatnonzero(~np.isin(kinds[: members.shape[1]], kinds[members.shape[1] :]))].tocsr()
+
+
 @dataclass(frozen=True)
 class Concentration:
     """Terms laid out for shuffles. Each of the nodes holds one of the distinct rows of the membership.

@@ -13,7 +13,7 @@ from metatest.model.arrays import UNLABELLED, Floats, Ints, Sparse, indicator, r
 from metatest.model.graph import Graph
 from metatest.runtime.seeds import derive
 from metatest.runtime.tasks import run_tasks
-from metatest.stats.concentration import Concentration, edge_blocks, row_kinds, shared_terms
+from metatest.stats.concentration import Concentration, edge_blocks, new_terms, row_kinds, shared_terms
 from metatest.stats.null import HELD, Null, by_stratum, successive_shuffles
 from metatest.stats.shuffled_entropy import ShuffledEntropy
 from metatest.stats.tallies import LANES
@@ -68,6 +68,7 @@ def shuffle_test(
     null: Null,
     *,
     members: Sparse | None = None,
+    known: Sparse | None = None,
     model: str = "dc",
     n_resamples: int,
     seed: int,
@@ -76,10 +77,14 @@ def shuffle_test(
     """Compare an annotation with shuffles of it. `members` is its node-by-term matrix, and `labels` one term a node.
 
     A shuffle moves a node's label and all its terms together. A node without a label never moves, whatever `null` says.
+    `known` is the matrix of a given annotation, to which a term that it has too can add nothing.
     """
     labelled = labels != UNLABELLED
     null = Null(np.where(labelled, null.strata, HELD))
     terms = _terms_beyond_entropy(graph, labels, members)
+    overlapping = terms is not None and _overlap(terms)
+    if terms is not None and known is not None:
+        terms = new_terms(terms, known)
     kinds = labels if terms is None else renumber(row_kinds(terms) * (int(labels.max()) + 2) + labels)
     sampler = _Sampler.build(graph, labels, null, terms, kinds, model)
     # Batches depend on the problem alone, so that one seed gives one result for any number of workers.
@@ -97,7 +102,7 @@ def shuffle_test(
         concentration = _Scores(values[1], _CONCENTRATION_TOLERANCE * float(values[1].max()))
         statistics.append(concentration)
     n_as_good, n_best = _count_at_least(statistics)
-    n_movable, log_outcomes = null.freedom(kinds, nameless=terms is None or not _overlap(terms))
+    n_movable, log_outcomes = null.freedom(kinds, nameless=not overlapping)
     return ShuffleTest(
         statistic=entropy.observed,
         pvalue=n_as_good / (1 + n_resamples),
