@@ -18,6 +18,13 @@ FILES = {
     "human GO": "human/org.Hs.eg.2022-09.exported.gaf.gz",
     "ontology": "ontology/go-basic.2021-12-15.obo.gz",
     "Lazega": "lazega/attributes.tsv",
+    "email": "email/email-Eu-core.txt",
+    "fly": "fly/right_adjacency.csv",
+    "Weddell": "weddell/weddell_net.csv",
+    "OpenCell": "opencell/opencell.csv",
+    "drug targets": "drug-target",
+    "Hu": "yeast/Hu-2007.txt",
+    "Costanzo": "yeast/Costanzo-2016.txt",
 }
 
 

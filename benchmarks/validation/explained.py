@@ -62,5 +62,11 @@ def explained_interval(_files):
         covered = np.mean((low <= shares.mean()) & (shares.mean() <= high))
         spread = 2 * 1.96 * shares.std(ddof=1)
         rows.append([name, f"{shares.mean():.2f}", f"{np.mean(high - low):.3f}", f"{spread:.3f}", f"{covered:.0%}"])
-    header = ["annotation", "mean `explained`", "mean width", "95% spread over networks", "intervals that hold the mean"]
+    header = [
+        "annotation",
+        "mean `explained`",
+        "mean width",
+        "95% spread over networks",
+        "intervals that hold the mean",
+    ]
     return [markdown_table(header, rows)]

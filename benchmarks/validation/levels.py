@@ -1,0 +1,195 @@
+"""How often the tests reject when the annotation says nothing beyond how connected each node is."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+import metatest as mt
+from benchmarks.common import markdown_table
+from benchmarks.validation.shared import figure, in_parallel, rate, shown_rate, side_by_side
+from metatest import synthetic
+from metatest.report.style import BLUE, DARK, ORANGE, legend_below, open_frame
+from metatest.report.summary import Chart
+from metatest.stats.null import Null
+from metatest.synthetic.noise import connectedness
+
+RUNS = 1000
+
+
+def rejects(network, annotation, seed, null="degree"):
+    result = mt.bestest(network, annotation, null=null, n_resamples=99, rng=seed, n_jobs=1)
+    return result.testable and result.pvalue <= 0.05
+
+
+def rejections(network, kind, runs):
+    hits = Counter()
+    for seed in range(runs):
+        labels = synthetic.from_degree(network, rng=seed).to_numpy()
+        if kind == "random":
+            labels = np.random.default_rng(seed).permutation(labels)
+        for null in ("free", "degree"):
+            hits[null] += rejects(network, labels, seed, null)
+    return [rate(hits[null], runs) for null in ("free", "degree")]
+
+
+def false_positives(files):
+    networks = {
+        "planted partition, power-law degrees": synthetic.planted_partition(degree_corrected=True, rng=1).network,
+        "LFR": synthetic.lfr(rng=1).network,
+        "karate club": mt.datasets.karate(),
+        **{name: mt.read_network(files[name]) for name in ("Collins", "BioGRID", "HuRI")},
+    }
+    found = in_parallel(
+        rejections, [(network, kind, RUNS) for network in networks.values() for kind in ("random", "degree")]
+    )
+    rates = np.array(found).reshape(len(networks), 2, 2, 3)
+
+    def panel(kind):
+        def draw(ax):
+            for null, (name, colour, marker) in enumerate(
+                (("free shuffle", ORANGE, "s"), ("degree-matched", BLUE, "o"))
+            ):
+                share, low, high = rates[:, kind, null].T * 100
+                places = np.arange(len(share)) + 0.25 * null - 0.125
+                ax.errorbar(
+                    share,
+                    places,
+                    xerr=np.maximum([share - low, high - share], 0),
+                    fmt=marker,
+                    color=colour,
+                    label=name,
+                )
+            ax.axvline(5, color=DARK, linestyle=":", label="5%")
+            ax.set_yticks(range(len(networks)), [name.split(",")[0] for name in networks])
+            ax.set(
+                xlabel="runs significant at 0.05 (%)",
+                xlim=(0, 103 if kind else 12),
+                ylim=(len(networks) - 0.5, -0.5),
+            )
+            legend_below(ax)
+            open_frame(ax)
+
+        return Chart("", draw)
+
+    header = [
+        "network",
+        "random, free",
+        "random, degree-matched",
+        "from degree, free",
+        "from degree, degree-matched",
+    ]
+    rows = [[name, *(shown_rate(*one) for one in own.reshape(4, 3))] for name, own in zip(networks, rates, strict=True)]
+    chart = side_by_side({"Random labels": panel(0), "Labels drawn from degree": panel(1)})
+    return [
+        figure("false-positives", chart, "False-positive rates of the two shuffles"),
+        markdown_table(header, rows),
+    ]
+
+
+def real_networks(files):
+    return {
+        "e-mail (directed)": mt.read_network(files["email"], directed=True),
+        "Weddell Sea (directed)": mt.read_network(files["Weddell"]),
+        "OpenCell (bait and prey)": mt.read_network(files["OpenCell"]),
+        "fly (directed, weighted)": mt.read_network(files["fly"]),
+        "Hu (weighted)": mt.read_network(files["Hu"], weights=3),
+        "Costanzo (weighted)": mt.read_network(files["Costanzo"], weights=3),
+        "drug targets (two-sided)": mt.read_network(files["drug targets"]),
+    }
+
+
+def degree_rejections(source, by):
+    """The rates as the network is, and flattened. `source` is a network, or a generator of a new one for each run."""
+    hits = np.zeros(2, dtype=int)
+    for seed in range(RUNS):
+        network = source(rng=seed).network if callable(source) else source
+        if callable(source) or not seed:
+            flat = mt.Network.from_positions(network.nodes, *network.edges.T)
+        labels = synthetic.from_degree(network, by=by, rng=seed).to_numpy()
+        hits += [rejects(network, labels, seed), rejects(flat, labels, seed)]
+    return [shown_rate(*rate(int(count), RUNS)) for count in hits]
+
+
+def network_kinds(files):
+    real, uneven = real_networks(files), partial(synthetic.planted_partition, degree_corrected=True)
+    both = ("in-degree", "out-degree")
+    sources = {
+        **real,
+        "generated, directed": partial(uneven, directed=True),
+        "generated, weighted": partial(uneven, weighted=True),
+        "generated, directed and weighted": partial(uneven, directed=True, weighted=True),
+        "the same, 200 nodes": partial(uneven, directed=True, weighted=True, n_nodes=200),
+        "generated, two-sided": partial(synthetic.two_sided, degree_corrected=True),
+        "generated, bait and prey": synthetic.bait_prey,
+    }
+    cases = []
+    for name, source in sources.items():
+        example = source(rng=0).network if callable(source) else source
+        keys = list(both) if example.directed else []
+        keys += [] if example.weights is None else ["strength"]
+        keys += ["bait"] if "bait" in name else []
+        cases += [(name, by) for by in keys]
+    rates = in_parallel(degree_rejections, [(sources[name], by) for name, by in cases])
+    rows = [[*case, *shown] for case, shown in zip(cases, rates, strict=True)]
+    return [markdown_table(["network", "labels from", "as it is", "flattened"], rows)]
+
+
+def terms_from_degree(network, level, rng):
+    """Sixty terms of all sizes, which take each node with a chance that grows with `level`."""
+    shares = np.geomspace(0.005, 0.3, 60)
+    members = sparse.csr_array(rng.random((network.n_nodes, len(shares))) < np.outer(level / level.mean(), shares))
+    return mt.Annotation(network.nodes, tuple(map(str, range(len(shares)))), members.astype(np.int32))
+
+
+def numbers_from_degree(_network, level, rng):
+    return level + rng.normal(0, level.std() / 2, len(level))
+
+
+def term_rejections(network, by, draw):
+    level, hits = np.log1p(connectedness(network.graph, by)), Counter()
+    for seed in range(RUNS):
+        annotation = draw(network, level, np.random.default_rng(seed))
+        for null in ("free", "degree"):
+            hits[null] += rejects(network, annotation, seed, null)
+    return [shown_rate(*rate(hits[null], RUNS)) for null in ("free", "degree")]
+
+
+def annotation_kinds(files):
+    real = real_networks(files)
+    networks = {
+        "planted partition": (synthetic.planted_partition(degree_corrected=True, rng=1).network, "degree"),
+        "Collins": (mt.read_network(files["Collins"]), "degree"),
+        "HuRI": (mt.read_network(files["HuRI"]), "degree"),
+        "e-mail, by in-degree": (real["e-mail (directed)"], "in-degree"),
+        "fly, by strength": (real["fly (directed, weighted)"], "strength"),
+        "Hu, by strength": (real["Hu (weighted)"], "strength"),
+        "drug targets": (real["drug targets (two-sided)"], "degree"),
+    }
+    cases = [(*case, draw) for case in networks.values() for draw in (terms_from_degree, numbers_from_degree)]
+    rates = np.reshape(in_parallel(term_rejections, cases), (len(networks), 4))
+    header = ["network", "terms, free", "terms, matched", "numbers, free", "numbers, matched"]
+    return [markdown_table(header, [[name, *shown] for name, shown in zip(networks, rates, strict=True)])]
+
+
+def discovers(network, sets, seed):
+    """Whether scan finds anything after the nodes trade their terms within degree."""
+    position = {node: index for index, node in enumerate(network.nodes)}
+    annotated = np.zeros(network.n_nodes, dtype=bool)
+    annotated[[position[node] for members in sets.values() for node in members]] = True
+    moved = Null.matched(network.graph, annotated).shuffled(np.arange(network.n_nodes), seed)
+    null = {term: [network.nodes[moved[position[node]]] for node in members] for term, members in sets.items()}
+    return mt.scan(network, mt.Annotation.from_sets(null), blocks=False, rng=seed, n_jobs=1).n_significant > 0
+
+
+def scan_errors(files):
+    rows = []
+    for name, annotation, runs in (("Collins", "yeast GO", 300), ("HuRI", "human GO", 200)):
+        network = mt.read_network(files[name])
+        go = mt.read_annotation(files[annotation], ontology=files["ontology"], aspect="C")
+        table = mt.scan(network, go, blocks=False, rng=1).table
+        sets = dict(zip(table["term"], table["members"], strict=True))
+        hits = sum(in_parallel(discovers, [(network, sets, seed) for seed in range(runs)]))
+        rows.append([name, f"{len(sets):,}", runs, shown_rate(*rate(hits, runs))])
+    return [markdown_table(["network", "GO components", "runs", "runs with any discovery"], rows)]
