@@ -23,6 +23,11 @@ _TERM = re.compile(
     r"(complex|term|go|goterm|pathway|geneset|set|label|annotation|group|cluster|community|module|block|class|category)"
     r"(id|name)?"
 ).fullmatch
+_WEIGHT = re.compile(r"(edge|link|tie|e)?weights?").fullmatch
+_SCORE = re.compile(
+    r"(combined|confidence)?score|weight|confidence(value)?|prob(ability)?|value|pint(eraction)?"
+).fullmatch
+_KIND = re.compile(r"(edge|link|interaction|relation)?type|interaction|relation(ship)?|kind").fullmatch
 _SERIES = re.compile(r"(v|x|c|col|column|var|field|f)\d+").fullmatch
 
 # Marks that tell two columns apart when the rest of their names is the same.
@@ -109,7 +114,7 @@ def _mirrored(words: list[str]) -> Iterator[NamedEnds]:
                 third = {"1": "3", "a": "c", "x": "z"}.get(mark)
                 if before + other + after in position and (third is None or before + third + after not in position):
                     stem = before + after
-                    sure = bool(stem and _NAMES_A_NODE(stem))
+                    sure = bool(stem and _NAMES_A_NODE(stem)) or word == "v1"
                     bare = stem in ("node", "gene", "protein")
                     yield NamedEnds(first, position[before + other + after], "plain", sure, bare)
 
@@ -125,6 +130,18 @@ def is_series(names: Sequence[str]) -> bool:
 
 def names_a_symbol(name: str) -> bool:
     return bool(_SYMBOL(keyword(name)))
+
+
+def names_a_weight(name: str) -> bool:
+    return bool(_WEIGHT(keyword(name)))
+
+
+def names_a_score(name: str) -> bool:
+    return bool(_SCORE(keyword(name)))
+
+
+def names_a_kind(name: str) -> bool:
+    return bool(_KIND(keyword(name)))
 
 
 def names_a_term(name: str) -> bool:

@@ -21,10 +21,11 @@ from metatest.io.networks.warning_signs import (
     check_not_id_map,
     check_not_labels,
     drop_count_line,
+    note_lone_first_row,
     note_missing_hub,
 )
 from metatest.io.tables.column import Column, as_number, is_number
-from metatest.io.tables.layout import Layout, keyword
+from metatest.io.tables.layout import WHITESPACE, Layout, keyword
 from metatest.io.tables.source import Source
 from metatest.io.tables.table import Table, note_dates, read_table
 from metatest.model.edges import n_distinct_pairs
@@ -53,8 +54,7 @@ def read_edge_list(source: Source, options: NetworksOptions) -> Draft:
     roles = fields.roles(options)
     spare = _spare_numbers(fields, roles, options)
     at_hand = spare if spare is not None and _may_list_most_pairs(layout, ends) else None
-    # Without a header, a third cell may be an optional score, or the sign of an id with a separator in it.
-    third = 2 if not layout.header and layout.usual_width == 2 and layout.width > 2 else None
+    third = 2 if _has_stray_cells(layout) else None
     table = read_table(layout, (*id_columns, *roles, at_hand, third, declared.direction_column))
     first, second = _clean_ends(layout, table, ends, third, options)
 
@@ -63,6 +63,8 @@ def read_edge_list(source: Source, options: NetworksOptions) -> Draft:
         check_not_id_map(layout, draft, (first, second))
         if ends.names is None and options.two_sided is None and options.directed is None:
             check_not_labels(layout, draft, (first, second))
+    if not layout.header and options.header is None and source.header is None:
+        note_lone_first_row(layout, draft)
     note_missing_hub(source, draft)
     _name_nodes(draft, layout, table, (first, second), ends)
     is_complete = spare is not None and _lists_most_pairs(draft, options)
@@ -87,6 +89,14 @@ def read_edge_list(source: Source, options: NetworksOptions) -> Draft:
     return draft
 
 
+def _has_stray_cells(layout: Layout) -> bool:
+    """Without a header, a rare third cell may be an optional score, or the sign of an id with a separator in it."""
+    if layout.header or layout.usual_width != 2 or layout.width == 2:
+        return False
+    lines = layout.source.head.split("\n")
+    return layout.separator == WHITESPACE or any(lines[row.line - 1].count(layout.separator) < 2 for row in layout.rows)
+
+
 def _clean_ends(
     layout: Layout, table: Table, ends: Ends, third: int | None, options: NetworksOptions
 ) -> tuple[int, int]:
@@ -97,7 +107,7 @@ def _clean_ends(
     if not layout.header and options.header is None and layout.source.header is None:
         drop_count_line(layout, table, (first, second))
     bad = table.unsplit | (table.overlong if layout.header or layout.width == 2 else False)
-    if layout.separator == " ":
+    if layout.separator == WHITESPACE:
         bad |= table.any_empty(first, second)
     if third:
         bad |= table[third].where(lambda cell: cell and not is_number(cell) and not cell.startswith(("{", "#")))

@@ -13,7 +13,8 @@ from metatest.model.errors import InputError, listing
 
 _MOST_COLUMNS = 40  # that are weighed by their values alone: the work grows with the square
 _POOLED = 0.25  # `shared_pool` of two ends is 0.4 or more even in a sparse sample; of ids and counts, under 0.2
-_CLEAR_LEAD = 1.5  # times a rival's evidence
+_CLEAR_LEAD = 1.5  # times a rival's evidence, below which two pairs are tied
+_FAR_LEAD = 2  # which overrules the order of the columns
 _MOST_SHOWN = 6
 _ENOUGH_ROWS = 8  # in fewer, numbers show no pattern
 
@@ -89,7 +90,8 @@ def choose_ends(layout: Layout, chosen: Sequence[str | int] | None) -> Ends:
         best = _pair(by_column[first], by_column[second], names)
     else:
         best = _best(layout, columns, pairs) or _by_position(layout, columns, by_column)
-    rivals = [pair for pair in pairs if set(pair.columns) != set(best.columns) and (pair.pooled or pair.names)]
+    has_patterns = len(best.first.cells) >= _ENOUGH_ROWS
+    rivals = [pair for pair in pairs if pair.columns != best.columns and (pair.names or (pair.pooled and has_patterns))]
     same = [best, *filter(None, (pair.aligned(best) for pair in rivals if not _has_row_names(layout, pair)))]
     aliases = _aliases(layout, same, columns)
     choices = [best] if chosen is not None else _preferred(layout, same)
@@ -154,25 +156,25 @@ def _only(layout: Layout, pairs: list[Pair]) -> Pair:
     return best
 
 
-def _among_numbers(layout: Layout, pairs: list[Pair], pooled: list[Pair]) -> Pair:
-    """Columns of numbers overlap by accident, so the first two stand unless another pair is clearly better."""
-    best = max(pooled, key=lambda pair: pair.pool)
-    credible = [pair for pair in pooled if not meet_by_chance(*pair.sides)]
-    close = [pair for pair in credible if _CLEAR_LEAD * pair.pool >= best.pool]
-    if not layout.header and _has_row_names(layout, pairs[0]):
-        # The first column also counts the rows in a tree listed by child, and in lists of nearest neighbours.
-        if pairs[0].pool > best.pool and not credible:
-            return pairs[0]
-        if len(close) > 2:
-            raise _unclear(layout, close)
-    opening = next(pair for pair in pairs if not _has_row_names(layout, pair))
-    if opening in close or (opening in pooled and not close and _CLEAR_LEAD * opening.pool >= best.pool):
-        return opening
+def _among_numbers(layout: Layout, pairs: list[Pair], pooled: list[Pair]) -> Pair | None:
+    """Columns of numbers overlap by accident, so the first two stand unless another pair is far better."""
+    opening = next(pair for pair in pairs if not (layout.header and _has_row_names(layout, pair)))
+    credible = [pair for pair in pooled if not meet_by_chance(*pair.sides) and not pair.aligned(opening)]
+    # A first column also counts the rows in a tree that is listed by child.
+    counts_rows = _has_row_names(layout, opening)
+    doubtful = counts_rows or bool(layout.header) or meet_by_chance(*opening.sides)
+    rivals = [pair for pair in credible if pair.pool >= opening.pool * (1 if doubtful else _CLEAR_LEAD)]
+    if not rivals:
+        if counts_rows and _FAR_LEAD * opening.pool < max(pair.pool for pair in pooled):
+            raise _unclear(layout, [opening, *pooled])
+        return opening if opening.pooled else None
+    best = max(rivals, key=lambda pair: pair.pool)
     # Two columns of words that share no id may be two sides, beside two counts.
     are_words = not any(side.numeric or len(side.values) == 1 for side in opening.sides)
-    if not close or are_words:
-        raise _unclear(layout, [opening, *(close or [best])])
-    return _only(layout, close)
+    is_beaten = _FAR_LEAD * opening.pool <= best.pool and (doubtful or not opening.pooled) and not are_words
+    if not is_beaten or len(best.first.cells) < 2 * _ENOUGH_ROWS:
+        raise _unclear(layout, [opening, *rivals])
+    return _only(layout, [pair for pair in rivals if _CLEAR_LEAD * pair.pool >= best.pool])
 
 
 def _is_key(profile: Profile, columns: list[Profile]) -> bool:
@@ -185,7 +187,10 @@ def _by_position(layout: Layout, columns: list[Profile], by_column: dict[int, Pr
     """With no names and no shared ids to go by: the first two kinds of id, if no later column competes with them."""
     unnumbered = [profile for profile in columns if not _is_row_names(layout, profile)]
     numbers_only = len(columns) > 2 and all(profile.numeric for profile in columns[:3])
-    if not layout.header and (len(unnumbered) < 2 or (numbers_only and _pair(columns[0], columns[1]).pooled)):
+    is_short = len(by_column[0].cells) < _ENOUGH_ROWS
+    if not layout.header and (
+        len(unnumbered) < 2 or (numbers_only and (is_short or _pair(columns[0], columns[1]).pool))
+    ):
         unnumbered = columns
     if len(unnumbered) < 2:
         opening = _pair(by_column[0], by_column[1])
@@ -196,7 +201,7 @@ def _by_position(layout: Layout, columns: list[Profile], by_column: dict[int, Pr
             f"an edge list needs two columns of node ids, and of its columns only {held} could hold any. If this is "
             "an annotation, the network comes first. Else name the two with columns= (--columns)."
         )
-    if len(unnumbered) == 2 or (len(columns[0].cells) < _ENOUGH_ROWS and all(side.numeric for side in unnumbered[2:])):
+    if len(unnumbered) == 2 or (all(side.numeric for side in unnumbered[2:]) and (is_short or numbers_only)):
         return _pair(unnumbered[0], unnumbered[1])
     kinds: list[Profile] = []
     for profile in unnumbered:
@@ -248,8 +253,7 @@ def _preferred(layout: Layout, same: list[Pair]) -> list[Pair]:
         return pair.numeric, pair.names is None, not is_bare, not are_symbols, min(pair.columns)
 
     meeting = [pair for pair in same if pair.pool] or same
-    ranked = sorted(meeting, key=rank)
-    return ranked[:1] if ranked[0].names and ranked[0].names.bare else ranked
+    return sorted(meeting, key=rank)
 
 
 def _aliases(layout: Layout, same: list[Pair], columns: list[Profile]) -> tuple[list[int], list[int]]:

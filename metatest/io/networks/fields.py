@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from metatest.io.networks.column_names import names_a_kind, names_a_score, names_a_weight
 from metatest.io.networks.draft import Draft
 from metatest.io.networks.options import NetworksOptions
 from metatest.io.tables.column import Column
-from metatest.io.tables.layout import Layout, choose_column, keyword
+from metatest.io.tables.layout import Layout, choose_column
 from metatest.io.tables.numbers import NO_NUMBER, read_numbers
 from metatest.io.tables.recorder import Recorder
 from metatest.io.tables.table import check_malformed
@@ -20,11 +20,6 @@ from metatest.model.arrays import Floats, Ints, Mask
 from metatest.model.errors import listing
 from metatest.model.ids import as_text
 
-_WEIGHT = re.compile(r"(edge|link|tie|e)?weights?").fullmatch
-_SCORE = re.compile(
-    r"(combined|confidence)?score|weight|confidence(value)?|prob(ability)?|value|pint(eraction)?"
-).fullmatch
-_KIND = re.compile(r"(edge|link|interaction|relation)?type|interaction|relation(ship)?|kind").fullmatch
 Values = Column | Floats
 
 
@@ -73,7 +68,7 @@ class Fields:
         return choose_column(self.names, name, self.record)
 
     def _called(self, test: Callable[[str], object]) -> list[int]:
-        return [position for position in self.free if test(keyword(self.names[position]))]
+        return [position for position in self.free if test(self.names[position])]
 
     def _weight(self, options: NetworksOptions, score: int | None) -> int | None:
         if options.weighting == "named":
@@ -81,7 +76,7 @@ class Fields:
             if position not in self.free:
                 raise self.record.error(f"{self.names[position]!r} holds ids, so it cannot be the weights.")
             return position
-        called = self._called(_WEIGHT)
+        called = self._called(names_a_weight)
         if options.weighting == "any":
             known = called or ([] if score is None else [score])
             return self._only(known or self.numeric, "weights", "weights= (--weights)")
@@ -92,13 +87,13 @@ class Fields:
     def _score(self, known: int | None) -> int:
         if known is not None:
             return known
-        return self._only(self._called(_SCORE) or self.numeric, "scores", "score_column= (--score-column)")
+        return self._only(self._called(names_a_score) or self.numeric, "scores", "score_column= (--score-column)")
 
     def _kind(self, known: int | None) -> int:
         if known is not None:
             return known
         texts = [position for position in self.free if position not in self.numeric]
-        return self._only(self._called(_KIND) or texts, "kinds of link", "by= (--by), in place of interactions=")
+        return self._only(self._called(names_a_kind) or texts, "kinds of link", "by= (--by), in place of interactions=")
 
     def _only(self, candidates: Sequence[int], what: str, option: str) -> int:
         if not candidates:

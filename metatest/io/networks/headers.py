@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from metatest.io.networks.column_names import is_series, named_ends, names_a_term, names_an_id
+from metatest.io.networks.column_names import is_series, named_ends, names_a_score, names_a_term, names_an_id
 from metatest.io.networks.options import NetworksOptions
 from metatest.io.tables.column import is_number
-from metatest.io.tables.layout import Layout, keyword
+from metatest.io.tables.layout import WHITESPACE, Layout, keyword
 from metatest.model.ids import is_whole_number
 
+_ENOUGH_IDS = 20  # to show how ids are spelled
 _ROWS_BELOW = 5  # enough to show that ids are spelled like the header, as node1 and node2 are
 
 
@@ -50,27 +51,28 @@ def _chosen_names(options: NetworksOptions) -> set[str]:
 
 def _under_known(sniffed: Layout) -> Layout | None:
     """Below a row with the usual names for two ends, unless nodes themselves have such names."""
-    n_cells = sniffed.usual_width
-
-    def is_header(words: list[str]) -> bool:
-        fits = sniffed.separator != " " or abs(len(words) - n_cells) <= 1
-        return fits and _names_ends(words)
-
-    layout = sniffed.under_header(is_header)
-    if layout is None or layout.header is None:
-        return None
-    rows = [row.cells for row in layout.rows if row.cells != layout.header]
-    names = {layout.header[column] for ends in named_ends(layout.header) for column in ends[:2]} or set(layout.header)
-    patterns = {_pattern(name) for name in names if name}
-    ids_alike = all(sum(_pattern(cell) in patterns for cell in cells) > 1 for cells in rows[:_ROWS_BELOW])
-    words_above_numbers = any(
-        name and not is_number(name) and layout.numeric(at) for at, name in enumerate(layout.header)
-    )
-    return None if rows and ids_alike and not words_above_numbers and layout.header[0] else layout
-
-
-def _names_ends(words: Sequence[str]) -> bool:
-    return is_series(words) or any(ends.sure for ends in named_ends(words))
+    for row in sniffed.possible_headers():
+        if sniffed.separator == WHITESPACE and abs(len(row.cells) - sniffed.usual_width) > 1:
+            continue  # a sentence
+        names = [row.cells[column] for ends in named_ends(row.cells) if ends.sure for column in ends[:2]]
+        if not names and not is_series(row.cells):
+            continue
+        patterns = {_pattern(name) for name in names or row.cells if name}
+        others = [other.cells for other in sniffed.rows if other.line != row.line and other.cells != row.cells]
+        ids_alike = bool(others) and all(
+            sum(_pattern(cell) in patterns for cell in cells) > 1 for cells in others[:_ROWS_BELOW]
+        )
+        words_above_numbers = any(
+            not is_number(name)
+            and all(is_number(cell) for cells in others[:_ROWS_BELOW] for cell in cells[at : at + 1])
+            for at, name in enumerate(row.cells)
+        )
+        has_numbers = any(is_number(cell) for cell in row.cells)
+        if has_numbers and not others:
+            return None
+        if not ids_alike or (words_above_numbers and not has_numbers) or not row.cells[0]:
+            return sniffed.below(row)
+    return None
 
 
 def _pattern(cell: str) -> str:
@@ -103,6 +105,10 @@ def _stands_out(layout: Layout) -> bool:
         return False
     if layout.first_row_stands_out((0, 1)) or all(names_an_id(cell) or names_a_term(cell) for cell in first):
         return True
+    if any(map(names_a_score, first[2:])) or _differs_in_case(
+        first[:2], [cell for cells in body for cell in cells[:2]]
+    ):
+        return True
     # "TreeA" and "TreeB" over "Ash" and "Birch", but not the genes HAP1 and HAP2 over other genes.
     for ends in named_ends(first):
         stem = re.match(r"[A-Za-z][a-z]{2,}|[a-z]", first[ends.first])
@@ -115,3 +121,12 @@ def names_its_ends(sniffed: Layout) -> bool:
     """Whether the table has a header with the usual names for two ends."""
     layout = _under_known(sniffed)
     return layout is not None and any(ends.sure for ends in named_ends(layout.header or ()))
+
+
+def _differs_in_case(first: list[str], ids: list[str]) -> bool:
+    """Words in lower case above ids that all have a capital, or words that have lower case above ids in capitals."""
+    if len(ids) < _ENOUGH_IDS or not all(cell.replace("_", "").replace(" ", "").isalpha() for cell in first):
+        return False
+    if all(cell.islower() for cell in first) and not any(cell.islower() for cell in ids):
+        return True
+    return not any(cell.isupper() for cell in first) and all(cell.isupper() for cell in ids)

@@ -76,7 +76,7 @@ def _from_anndata(data: Any, record: Recorder, options: NetworksOptions) -> Draf
     keys = list(data.obsp)
     if options.weighting == "named":
         graphs = [key for key in keys if key == options.weights]
-        options = replace(options, weights=None)
+        options = replace(options, weights=True)
     else:
         graphs = (
             ["connectivities"] if "connectivities" in keys else [key for key in keys if not key.endswith("distances")]

@@ -53,6 +53,9 @@ class Margins:
         distinct = len(set(row_ids)) == len(row_ids) == len(layout.rows) - 1
         repeats_top = distinct and len(row_ids) > 2 and set(map(_folded, row_ids)) <= set(map(_folded, first))
         repeats_top = repeats_top and len(set(first[1:])) == len(first) - 1
+        if first[0] and all(map(is_number, first)):
+            # Numbers come again by accident, but not in their order.
+            repeats_top = repeats_top and row_ids == first[0 if short_top else 1 :][: len(row_ids)]
         counts_up = len(first) > 3 and any(
             first == [str(start + step) for step in range(len(first))] for start in (0, 1)
         )

@@ -7,7 +7,7 @@ from metatest.io.networks.headers import names_its_ends, under_short_header
 from metatest.io.networks.matrix_files import Margins, is_cell
 from metatest.io.networks.neighbour_lists import LIST_SEPARATOR, NETWORKX_ROW, sif_layout
 from metatest.io.networks.options import NetworksOptions
-from metatest.io.tables.column import is_number
+from metatest.io.tables.column import as_number, is_number
 from metatest.io.tables.layout import Layout, keyword
 from metatest.io.tables.source import Source
 from metatest.model.ids import is_whole_number
@@ -54,6 +54,8 @@ def _is_matrix(sniffed: Layout, options: NetworksOptions) -> bool:
         return False
     width = layout.width - margins.left
     binary = all(cell.lower() in ("0", "1", "0.0", "1.0", "", "true", "false") for cell in cells)
+    many_zeros = 3 * sum(cell in ("0", "0.0", "") for cell in cells) >= len(cells)
+    fractions = any(as_number(row[0]) % 1 > 0 for row in body if row)  # where a list of edges would have ids
     if margins.left:
         ids = layout.sample(0, margins.top)
         if len(set(ids)) < len(ids) and width <= _WIDEST_EDGE_LIST:
@@ -62,22 +64,20 @@ def _is_matrix(sniffed: Layout, options: NetworksOptions) -> bool:
             return True
         # Row names, two columns of numbered nodes and their scores look like a narrow matrix without zeros.
         top = layout.rows[0].cells if margins.top else []
-        many_zeros = 4 * sum(cell in ("0", "0.0", "") for cell in cells) >= len(cells)
         if width < 3 or (width <= _WIDEST_EDGE_LIST and any(ends.sure for ends in named_ends(top))):
             return binary and width == 2 and margins.top
-        fractions = all(not is_whole_number(row[0]) or row[0] in "01" for row in body if row)
         return binary or many_zeros or fractions or width > _WIDEST_EDGE_LIST or width == len(body) > 3
     widths = [len(row) for row in body]
     if len(set(widths)) > 1:
         return widths == list(range(1, len(body) + 1)) and len(body) > 3 and len({row[-1] for row in body}) == 1
-    # Three rows of three numbers could as well be three edges with scores.
-    if width == len(body) == 3:
-        return binary or all(body[row][column] == body[column][row] for row in range(3) for column in range(row))
-    return (
-        (width >= 3 and binary)
-        or width > _WIDEST_EDGE_LIST
-        or width == len(body) > 3
-        or (width > 4 and 2 * cells.count("0") > len(cells))
+    if width >= 3 and (binary or width > _WIDEST_EDGE_LIST or (width > 4 and many_zeros and len(body) > 2)):
+        return True
+    if width != len(body) or width < 3:
+        return False
+    # A few rows of as many numbers could as well be edges with scores.
+    symmetric = all(body[row][column] == body[column][row] for row in range(width) for column in range(row))
+    return symmetric or (
+        width > 3 and (fractions or margins.top or width > 5 or len({row[at] for at, row in enumerate(body)}) == 1)
     )
 
 
@@ -114,6 +114,8 @@ def _is_adjacency(layout: Layout) -> bool:
     widths = {len(cells) for cells in rows}
     if len(set(nodes)) < len(nodes) or not further or len(widths) < 2 or len(further) < len(rows) / 4:
         return False
+    if len(widths) <= 3 and set(nodes).isdisjoint(cell.strip(",") for cells in rows for cell in cells[1:]):
+        return False  # row names, beside edges with an optional cell
     ids = {*nodes, *(cells[1].strip(",") for cells in rows if len(cells) > 1)}
     if all(map(is_whole_number, further)):
         # A third cell that only some rows have may be a weight.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from metatest.io.networks.column_names import named_ends, names_a_term, names_an_id
@@ -67,6 +69,8 @@ def drop_count_line(layout: Layout, table: Table, ends: tuple[int, int]) -> None
         return
     if not all(is_whole_number(cell) and len(cell) < 19 for cell in first.cells):
         return
+    if len(first.cells) == 3 == layout.usual_width and first.cells[0] != first.cells[1]:
+        return  # an edge and its weight: a matrix's counts give its size twice
     counts, n_rows = [int(cell) for cell in first.cells], len(table) - 1
     if len(counts) > 1 and not {n_rows, 2 * n_rows, n_rows / 2} & set(counts[1:]):
         return
@@ -80,6 +84,19 @@ def drop_count_line(layout: Layout, table: Table, ends: tuple[int, int]) -> None
         layout.source.record.note(
             f"{layout.source.name}: line {first.line} was read as the numbers of nodes and edges. "
             "If it is an edge, pass header=False (--no-network-header)."
+        )
+
+
+def note_lone_first_row(layout: Layout, draft: Draft) -> None:
+    """A header of unusual words cannot be told from an isolated pair of nodes with such names."""
+    ends = draft.sources[0], draft.targets[0]
+    names = [draft.nodes[end] for end in ends]
+    if len(draft) < _LEAST_PAIRS or re.search(r"\d", "".join(names)):
+        return
+    if not np.isin(draft.sources[1:], ends).any() and not np.isin(draft.targets[1:], ends).any():
+        layout.source.record.note(
+            f"{layout.source.name}: line {layout.rows[0].line} was read as an edge, though no other row has "
+            f"{listing(names)}. If it is a header, pass header=True (--network-header)."
         )
 
 

@@ -174,16 +174,23 @@ class Layout:
 
     def under_header(self, is_header: Callable[[list[str]], object]) -> Layout | None:
         """This layout below the first row near the top whose keywords pass the test, if one does."""
-        for row in sorted([*self.remarks, *self.rows[:_MOST_TITLES]]):
-            cells = row.cells[1:] if self.separator == WHITESPACE and row.cells[0] in _COMMENTS else row.cells
-            if is_header([keyword(cell) for cell in cells]):
-                return self._below(row, [cells[0].lstrip("#!% "), *cells[1:]])
+        for row in self.possible_headers():
+            if is_header([keyword(cell) for cell in row.cells]):
+                return self.below(row)
         return None
 
-    def first_row_as_header(self) -> Layout:
-        return self._below(self.rows[0], self.rows[0].cells)
+    def possible_headers(self) -> Iterator[Row]:
+        """The rows near the top, without the marks of comments."""
+        for line, cells in sorted([*self.remarks, *self.rows[:_MOST_TITLES]]):
+            names = cells[1:] if self.separator == WHITESPACE and cells[0] in _COMMENTS else cells
+            if names:
+                yield Row(line, [names[0].lstrip("#!% "), *names[1:]])
 
-    def _below(self, header: Row, names: list[str]) -> Layout:
+    def first_row_as_header(self) -> Layout:
+        return self.below(self.rows[0])
+
+    def below(self, header: Row) -> Layout:
+        names = header.cells
         rows = [row for row in self.rows if row.line > header.line]
         if not rows:
             raise self.source.error("the table has a header but no rows.")
