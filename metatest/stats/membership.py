@@ -21,6 +21,7 @@ _FEWEST_TERMS_KEPT = 40
 _TRAINING_PAIRS = 40_000  # over a thousand for each coefficient
 _PRIOR_SPREAD = 0.7  # roughly half the prior's standard deviation, for the coefficient of a standardised feature
 _AS_MUCH = 0.8  # random blanks come within sampling error of 1; the proteins in no complex come near a half
+_TEMPERING = (0.2, 1.0)  # confidence is only ever lowered, and the order of the calls is kept
 _FEW_EDGES = 20_000  # threads would take longer to start than the work takes
 
 
@@ -50,9 +51,10 @@ def cross_validated(graph: Graph, members: Sparse, judged: Mask, seed: int, n_jo
     listed = [entries(members, part.nodes, part.terms) > 0 for part in parts]
     sample = _Sample.draw(parts, listed, judged, graph.degrees, rng)
     start = sample.fitted(None)
-    fits = [partial(sample.scored, fold, start, part, graph.degrees) for fold, part in enumerate(parts)]
-    probability = np.concatenate(run_tasks("Fitting regressions", fits, n_jobs=n_jobs, prefer="threads", small=small))
+    fits = [partial(sample.logits, fold, start, part, graph.degrees) for fold, part in enumerate(parts)]
+    logits = np.concatenate(run_tasks("Fitting regressions", fits, n_jobs=n_jobs, prefer="threads", small=small))
     nodes = np.concatenate([part.nodes for part in parts])
+    probability = _tempered(logits, np.concatenate(listed), judged[nodes], folds[nodes])
     strength = graph.links.sum(axis=1) / mean_weight(graph)
     return Scores(
         nodes=nodes,
@@ -62,6 +64,26 @@ def cross_validated(graph: Graph, members: Sparse, judged: Mask, seed: int, n_jo
         voting=np.concatenate([part.votes[:, LINKS] for part in parts]) / np.maximum(strength[nodes], 1e-300),
         diffusion=np.concatenate([part.votes[:, DIFFUSION] for part in parts]),
     )
+
+
+def _tempered(logits: Floats, listed: Mask, judged: Mask, folds: Ints) -> Floats:
+    """Rescale the log-odds above zero, by the factor that fits the other folds best.
+
+    The regression is fitted mostly to improbable pairs, which leaves its few confident calls too confident.
+    """
+    from scipy.optimize import minimize_scalar
+
+    high = np.flatnonzero(logits > 0)
+    signed = np.where(listed[high], logits[high], -logits[high])
+    scaled = logits.copy()
+    for fold in range(FOLDS):
+        others = signed[judged[high] & (folds[high] != fold)]
+
+        def loss(factor: float, others: Floats = others) -> float:
+            return float(np.logaddexp(0, -factor * others).sum() + (factor - 1) ** 2)  # 1, if there are few calls
+
+        scaled[high[folds[high] == fold]] *= minimize_scalar(loss, bounds=_TEMPERING, method="bounded").x
+    return np.asarray(expit(scaled))
 
 
 def on_their_side(graph: Graph, nodes: Mask) -> Mask:
@@ -139,7 +161,7 @@ class _Sample:
         with np.errstate(over="ignore", divide="ignore"):
             return np.asarray(model.fit(start, disp=False, skip_hessian=True, warn_convergence=False, **options).params)
 
-    def scored(self, fold: int, start: Floats, evidence: Evidence, degrees: Ints) -> Floats:
+    def logits(self, fold: int, start: Floats, evidence: Evidence, degrees: Ints) -> Floats:
         coefficients = self.fitted(fold, start)
         slopes = coefficients[1:] / self.spread
-        return np.asarray(expit(features(evidence, degrees) @ slopes + coefficients[0] - self.mean @ slopes))
+        return np.asarray(features(evidence, degrees) @ slopes + coefficients[0] - self.mean @ slopes)

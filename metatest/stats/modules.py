@@ -12,10 +12,12 @@ from scipy.special import bdtrc, betaln
 from metatest.model.arrays import Floats, Ints, Mask, Sparse, indicator
 from metatest.model.graph import Graph
 from metatest.runtime.kernels import kernel
-from metatest.stats.terms import entry_rows, internal_structure, internal_weight, root, saving_from_totals, wide
+from metatest.stats.terms import entry_rows, internal_weight, root, saving_from_totals, wide
 
 LEAST_FOLD = 1.5  # over the weight that degrees give; two equal, separate halves of a network reach only 2
 _SMALLEST = 3
+_CORE_LINKS = 3
+_REACH = 10  # nats: about what a member that the fit put in another block can add
 _DENSER = 10  # a part this many times denser than a term that holds it has a structure that the term does not give
 _RARE_OVERLAP = 1e-3  # the chance of sharing as many nodes with a term at random
 
@@ -72,37 +74,39 @@ class _Search:
 
     def within(self, nodes: Ints) -> Iterator[Module]:
         """The new modules among these nodes. Where terms account for some of a dense part, the rest is tried first."""
-        for part in self._dense_parts(nodes):
-            whole = self._completed(part)
-            known = self._accounted_for(whole)
-            rest = np.setdiff1d(part.nodes, whole.nodes[known])
-            inner = list(self.within(rest)) if len(rest) < len(part.nodes) else []
+        for module in self._dense_parts(nodes):
+            known, part = self._accounted_for(module), np.intersect1d(module.nodes, nodes)
+            rest = np.setdiff1d(part, module.nodes[known])
+            inner = list(self.within(rest)) if len(rest) < len(part) else []
             if inner:
                 yield from inner
             elif known.mean() < 0.5:
-                yield whole._replace(known=float(known.mean()))
+                yield module._replace(known=float(known.mean()))
 
     def _dense_parts(self, nodes: Ints) -> list[Module]:
-        """Chains of triangles that share an edge. A large, sparse module has few, so then whole connected parts too."""
+        """Chains of triangles that share an edge. A large, sparse module has few, so then the connected cores too."""
         from scipy.sparse.csgraph import connected_components
 
         if len(nodes) < _SMALLEST:
             return []
         inner = self.links[nodes][:, nodes].sorted_indices()
         chains = _triangle_chains(*wide(inner.indptr, inner.indices))
-        parts = self._standing_out(nodes, chains, entry_rows(inner))
-        if sum(self._inside(part.nodes) for part in parts) < inner.sum() / 2:
-            parts += self._standing_out(nodes, connected_components(inner)[1], np.arange(len(nodes)))
+        parts = self._standing_out(chains, nodes[entry_rows(inner)])
+        if sum(self._inside(np.intersect1d(part.nodes, nodes)) for part in parts) < inner.sum() / 2:
+            core = np.flatnonzero(_core(inner))
+            if len(core):
+                parts += self._standing_out(connected_components(inner[core][:, core])[1], nodes[core])
         return parts
 
-    def _standing_out(self, nodes: Ints, groups: Ints, positions: Ints) -> list[Module]:
-        """Of the sets with each position in the group beside it, those too dense for chance."""
+    def _standing_out(self, groups: Ints, nodes: Ints) -> list[Module]:
+        """Of the sets with each node in the group beside it, those that are too dense for chance once completed."""
         if not len(groups):
             return []
-        sets = indicator(groups, nodes[positions], (int(groups.max()) + 1, len(self.strengths)))
-        return self._modules(sets[np.diff(sets.indptr) >= _SMALLEST])
+        sets = indicator(groups, nodes, (int(groups.max()) + 1, len(self.strengths)))
+        hopeful = [part for part in self._scored(sets[np.diff(sets.indptr) >= _SMALLEST]) if part.surprise > -_REACH]
+        return [module for module in map(self._completed, hopeful) if module.surprise > 0 and module.fold >= LEAST_FOLD]
 
-    def _modules(self, sets: Sparse) -> list[Module]:
+    def _scored(self, sets: Sparse) -> list[Module]:
         inside, strength = internal_weight(sets, self.links), sets @ self.strengths
         folds = inside * self.total / strength**2
         sizes, n_blank, n_nodes = np.diff(sets.indptr), sets @ self.blank.astype(int), len(self.blank)
@@ -110,10 +114,9 @@ class _Search:
         apart = _log_choose(self.n_blank, n_blank) + _log_choose(n_nodes - self.n_blank, sizes - n_blank)
         naming = np.minimum(_log_choose(n_nodes, sizes), apart + np.log(sizes + 1))
         surprises = saving_from_totals(inside / 2, strength, strength, self.total, False) - naming
-        has_cycle = internal_structure(sets, self.links)[0] >= 2 * sizes
         return [
             Module(sets.indices[sets.indptr[row] : sets.indptr[row + 1]], folds[row], surprises[row], 0.0)
-            for row in np.flatnonzero((surprises > 0) & (folds >= LEAST_FOLD) & has_cycle)
+            for row in range(len(sizes))
         ]
 
     def _inside(self, nodes: Ints) -> float:
@@ -127,8 +130,9 @@ class _Search:
         excess = np.bincount(position, rows.data) - expected
         close = (n_links >= 2) & (excess >= excess[np.isin(others, part.nodes)].mean() / 2)
         nodes = np.union1d(part.nodes, others[close])
-        grown = self._modules(indicator(0 * nodes, nodes, (1, len(self.strengths))))
-        return grown[0] if grown else part._replace(nodes=nodes)
+        [grown] = self._scored(indicator(0 * nodes, nodes, (1, len(self.strengths))))
+        # A part of something larger is judged with it, so it keeps the added nodes even if they lower its score.
+        return grown if grown.surprise > min(part.surprise, 0) else part._replace(nodes=nodes)
 
     def _accounted_for(self, module: Module) -> Mask:
         """Its nodes in a term that is mostly inside it, or that is concentrated there and about as dense as it is."""
@@ -140,6 +144,14 @@ class _Search:
         as_dense = (self.densities[terms] * _DENSER >= density) | (self.folds[terms] * _DENSER >= module.fold)
         counts = (shared >= 2) & (rare | holds_most) & (as_dense | (shared >= sizes / 2))
         return np.bincount(entry_rows(rows), counts[position], size) > 0
+
+
+def _core(links: Sparse) -> Mask:
+    """The nodes with enough links to others that have enough. Sparse random edges form trees and rings, but no core."""
+    pattern, core = links.astype(bool).astype(np.int32), np.ones(links.shape[0], dtype=bool)
+    while (weak := core & (pattern @ core.astype(np.int32) < _CORE_LINKS)).any():
+        core &= ~weak
+    return core
 
 
 def _log_choose(n: int, k: Ints) -> Floats:
