@@ -58,7 +58,10 @@ def recovered_modules(network, sets, seed):
     n_unasked = len(mt.scan(network, mt.Annotation.from_sets(sets), **run).new_modules)
     modules = [set(nodes) for nodes in mt.scan(network, mt.Annotation.from_sets(kept), **run).new_modules["members"]]
     alike = np.array(
-        [[len(module & set(sets[name])) / len(module | set(sets[name])) > 0.5 for module in modules] for name in removed]
+        [
+            [len(module & set(sets[name])) / len(module | set(sets[name])) > 0.5 for module in modules]
+            for name in removed
+        ]
     )
     return n_unasked, int(alike.any(axis=1).sum()), int((~alike.any(axis=0)).sum())
 

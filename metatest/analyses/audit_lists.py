@@ -17,6 +17,9 @@ from metatest.stats.membership import Scores
 from metatest.stats.terms import entries
 
 _LEAST_DOUBT = 0.8  # so that, where the model holds, four disputes in five are right at the very least
+# A term's members must, on average, get this share of the way from chance to certainty. Otherwise the network does
+# not reflect the term, and cannot speak against one member.
+_LEAST_SKILL = 0.25
 _LEAST_ODDS_RATIO = 3  # against the term's share of all nodes: a large term is probable without any evidence
 
 
@@ -93,9 +96,12 @@ def call_lists(audited: Audited, scores: Scores, min_probability: float) -> tupl
     doubted = doubts(audited.links, audited.members, audited.network.sides)
     # The regression, which also sees beyond a node's own links, must not think the membership likely.
     agreed = (doubted.wrong >= _LEAST_DOUBT) & (entries(probabilities, doubted.nodes, doubted.terms) < 0.5)
-    doubted = Doubts._make(column[agreed] for column in doubted)
+    shares = audited.sizes / audited.judged.sum()
+    recovered = np.bincount(scores.terms, scores.probability * scores.listed, len(shares)) / audited.sizes
+    predictable = recovered - shares >= _LEAST_SKILL * (1 - shares)
+    doubted = Doubts._make(column[agreed & predictable[doubted.terms]] for column in doubted)
 
-    usual = (audited.sizes / audited.judged.sum())[scores.terms]
+    usual = shares[scores.terms]
     beyond_chance = scores.probability * (1 - usual) >= _LEAST_ODDS_RATIO * usual * (1 - scores.probability)
     likely = np.flatnonzero(~scores.listed & (scores.probability >= min_probability) & beyond_chance)
     calls = likely[_has_room(audited.membership, doubted.nodes)[scores.nodes[likely]]]

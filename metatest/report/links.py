@@ -14,7 +14,7 @@ def links_note(result: Result) -> list[str]:
     """What a column of links counts, where that is not simply edges."""
     network = result.network
     if network and network.two_sided:
-        return ["A node's links here lead to the 20 nodes of its own side whose partners are most like its own."]
+        return ["A node's links here lead to the nodes with partners most like its own: one for each edge, up to 20."]
     if network and network.weighted:
         return ["A node's links here are its 20 strongest edges."]
     if network and network.directed:

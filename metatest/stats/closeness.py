@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from metatest.model.arrays import Floats, Ints, Sparse
+from metatest.model.arrays import Floats, Ints, Sparse, indicator
 from metatest.model.graph import Graph
 from metatest.runtime.kernels import kernel
+from metatest.stats.terms import entry_rows
 
 # The caps keep work and memory linear in the number of nodes. What they cut off weighs little.
 _WIDEST_ROW = 200
@@ -59,12 +60,22 @@ def contacts(graph: Graph) -> Sparse:
     Where closeness has degrees, only the closest count: in a complete network every node is a neighbour.
     """
     if graph.sides is not None:
-        close = strongest(peers(graph), _CLOSEST)
+        close = _closest_peers(graph)
     elif graph.weights is not None:
         close = strongest(graph.links, _CLOSEST)
     else:
         close = graph.links
     return close.astype(bool).astype(np.int32)
+
+
+def _closest_peers(graph: Graph) -> Sparse:
+    """No more peers than the node has partners: one partner can bring many peers, but it is one piece of evidence."""
+    close = peers(graph)
+    rows = entry_rows(close)
+    scrambled = np.random.default_rng(0).random(close.nnz)  # ties must not follow the order of the ids
+    order = np.lexsort((scrambled, -close.data, rows))
+    kept = order[np.arange(close.nnz) - close.indptr[rows] < np.minimum(graph.degrees, _CLOSEST)[rows]]
+    return indicator(rows[kept], close.indices[kept], close.shape)
 
 
 def _scaled_rows(matrix: Sparse, factors: Floats) -> Sparse:
@@ -95,7 +106,7 @@ def _store_row(node: int, reached: Ints, total: Floats, values: Floats, columns:
     total[node] = 0
     least = 0.0
     if len(reached) > _WIDEST_ROW:
-        least = _largest(total[reached], _WIDEST_ROW)
+        least = _cut_off(total[reached], _WIDEST_ROW)
     end = indptr[node]
     for other in reached:
         if total[other] > least:
@@ -106,7 +117,7 @@ def _store_row(node: int, reached: Ints, total: Floats, values: Floats, columns:
 
 
 @kernel
-def _largest(values: Floats, count: int) -> float:
+def _cut_off(values: Floats, count: int) -> float:
     """The value that at most `count` others exceed."""
     return np.partition(values, len(values) - count - 1)[len(values) - count - 1]  # type: ignore[no-any-return]
 

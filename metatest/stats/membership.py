@@ -20,7 +20,7 @@ _MOST_PAIRS = 2_000_000  # about 150 MB of evidence; past it each node keeps onl
 _FEWEST_TERMS_KEPT = 40
 _TRAINING_PAIRS = 40_000  # over a thousand for each coefficient
 _PRIOR_SPREAD = 0.7  # roughly half the prior's standard deviation, for the coefficient of a standardised feature
-_AS_MUCH = 0.8  # random blanks come within sampling error of 1; the proteins in no complex come near a half
+_AS_MUCH = 0.85  # random blanks come within sampling error of 1; proteins in no complex reach a half at most
 _TEMPERING = (0.2, 1.0)  # confidence is only ever lowered, and the order of the calls is kept
 _FEW_EDGES = 20_000  # threads would take longer to start than the work takes
 
@@ -94,7 +94,8 @@ def on_their_side(graph: Graph, nodes: Mask) -> Mask:
 
 
 def blanks_look_random(graph: Graph, contacts: Sparse, members: Sparse, annotated: Mask) -> bool:
-    """Whether nodes without terms seem merely unrecorded: they sit among annotated nodes as much as those do.
+    """Whether nodes without terms seem merely unrecorded: they link to annotated nodes, and into one term, as
+    much as the annotated ones do.
 
     If most nodes are blank, or one term holds nearly all the others, a blank more likely means "none of these".
     """
@@ -102,9 +103,12 @@ def blanks_look_random(graph: Graph, contacts: Sparse, members: Sparse, annotate
     if annotated.sum() < eligible.sum() / 4 or members.sum(axis=0).max() > 0.9 * annotated.sum():
         return False
     n_contacts = contacts.sum(axis=1)
-    shares = (contacts @ annotated.astype(float)) / np.maximum(n_contacts, 1)
-    blank, known = (shares[nodes & (n_contacts > 0)] for nodes in (eligible & ~annotated, annotated))
-    return bool(len(blank) and len(known) and blank.mean() >= _AS_MUCH * known.mean())
+    blank, known = eligible & ~annotated & (n_contacts > 0), annotated & (n_contacts > 0)
+    if not blank.any() or not known.any():
+        return False
+    among_annotated = (contacts @ annotated.astype(float)) / np.maximum(n_contacts, 1)
+    in_best_term = (contacts @ members).max(axis=1).toarray().ravel()
+    return all(values[blank].mean() >= _AS_MUCH * values[known].mean() for values in (among_annotated, in_best_term))
 
 
 @dataclass(frozen=True, eq=False)
