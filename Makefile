@@ -3,7 +3,7 @@ BIN := "$(ENV)"/bin
 READY := .conda/.ready
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(if $(shell command -v $(tool) 2>/dev/null),$(tool))))
 
-.PHONY: env demo test lint bench validate
+.PHONY: env demo test lint docs bench validate
 
 env: $(READY)
 
@@ -26,6 +26,10 @@ lint: env
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The manual as a site, in build/docs. Warnings are errors.
+docs: env
+	$(BIN)/python -m sphinx --fail-on-warning --fresh-env --quiet --builder html docs build/docs
 
 # DATA names a folder of public data sets: see docs/performance.md.
 DATA ?= ../shared/data

@@ -60,6 +60,23 @@ def synthetic_ppi():
         if rng.random() > 0.08
     }
     write("synthetic_ppi.complexes.tsv", ("protein", "complex"), sorted(rows))
+    synthetic_traits(
+        proteins, complexes, np.bincount(np.ravel([pair for pair in scores if pair[0] != pair[1]]), minlength=n)
+    )
+
+
+def synthetic_traits(proteins, complexes, degrees):
+    """One label that follows the complexes coarsely, one number that does, one label made from degree, and noise."""
+    rng, n = np.random.default_rng(2), len(proteins)
+    places = ["nucleus", "cytosol", "membrane", "mitochondrion"]
+    compartment, log_abundance = rng.choice(places, n), rng.normal(8, 1.5, n)
+    for members in complexes:
+        compartment[members] = rng.choice(places)
+        log_abundance[members] = rng.normal(8, 1.5) + rng.normal(0, 0.7, len(members))
+    fame = np.where(degrees * rng.lognormal(0, 0.3, n) > 10, "well studied", "little studied")
+    batch = rng.choice(["first", "second", "third"], n)
+    rows = zip(proteins, compartment, np.exp(log_abundance).round(1), fame, batch, strict=True)
+    write("synthetic_ppi.traits.tsv", ("protein", "compartment", "abundance", "fame", "batch"), sorted(rows))
 
 
 if __name__ == "__main__":

@@ -168,6 +168,9 @@ def download(
         typer.Option("--cache", "--out", metavar="DIR", envvar="METATEST_CACHE", help="Where to keep the files."),
     ] = None,
     string_version: Annotated[str, typer.Option(help="STRING's release: 12.0 or 12.5.")] = "12.0",
+    channels: Annotated[
+        bool, typer.Option("--channels", help="Take STRING's detailed file, so that --channel can choose the evidence.")
+    ] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch the files again.")] = False,
     mirror: Annotated[str | None, typer.Option(help="Fetch from this folder's address instead.", metavar="URL")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
@@ -177,10 +180,11 @@ def download(
 
     with progress_bar():
         files = mt.datasets.download(
-            organism, cache=cache, string_version=string_version, refresh=refresh, mirror=mirror
+            organism, cache=cache, string_version=string_version, channels=channels, refresh=refresh, mirror=mirror
         )
     if as_json:
-        show(json.dumps({"files": vars(files), "licences": LICENCES, "command": files.command()}, default=str))
+        paths = {role: path for role, path in vars(files).items() if role != "channels"}
+        show(json.dumps({"files": paths, "licences": LICENCES, "command": files.command()}, default=str))
         return
     licences = "; ".join(f"{source}, {licence}" for source, licence in LICENCES.items())
     lacking = "" if files.complexes else "\nComplex Portal has no file for this organism."

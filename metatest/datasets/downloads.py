@@ -35,7 +35,10 @@ class _Remote(NamedTuple):
 
 @dataclass(frozen=True)
 class Download:
-    """The paths of an organism's files. `complexes` is None if Complex Portal has no file for it."""
+    """The paths of an organism's files. `complexes` is None if Complex Portal has no file for it.
+
+    With `channels`, the network has a score for each kind of evidence.
+    """
 
     network: Path
     aliases: Path
@@ -43,6 +46,7 @@ class Download:
     ontology: Path
     go: Path
     complexes: Path | None
+    channels: bool = False
 
     def command(self) -> str:
         """The command that tests GO and the complexes against the high-confidence network."""
@@ -57,16 +61,20 @@ class Download:
             "--id-map",
             self.aliases,
         ]
+        if self.channels:
+            words += ["--channel", "experimental"]
         return shlex.join(["metatest", "explain", *map(str, words)])
 
 
-def _remotes(organism: Organism, version: str) -> dict[str, _Remote]:
+def _remotes(organism: Organism, version: str, channels: bool) -> dict[str, _Remote]:
     def string(kind: str) -> str:
         return f"https://stringdb-downloads.org/download/{kind}.v{version}/{organism.string_taxon}.{kind}.v{version}.txt.gz"
 
     complexes = f"https://ftp.ebi.ac.uk/pub/databases/intact/complex/current/complextab/{organism.taxon}.tsv"
     return {
-        "network": _Remote(string("protein.physical.links"), "string"),
+        "network": _Remote(
+            string("protein.physical.links.detailed" if channels else "protein.physical.links"), "string"
+        ),
         "aliases": _Remote(string("protein.aliases"), "string-ids"),
         "names": _Remote(string("protein.info"), "string-ids"),
         "ontology": _Remote("https://purl.obolibrary.org/obo/go/go-basic.obo", "obo"),
@@ -80,23 +88,48 @@ def download(
     *,
     cache: PathLike | None = None,
     string_version: str = "12.0",
+    channels: bool = False,
     refresh: bool = False,
     mirror: str | None = None,
 ) -> Download:
-    """Fetch the files that are not in the cache yet, or all of them with `refresh`.
+    """Fetch an organism's STRING network, GO annotations and Complex Portal complexes, unless they are in the cache.
 
-    `mirror` is the address of a folder that holds the same files under their own names.
+    Parameters
+    ----------
+    organism : str or int
+        A name such as "yeast" or "human", or a taxon id.
+    cache : path, optional
+        The folder in which each organism gets its own. By default, the user's cache folder.
+    string_version : {"12.0", "12.5"}
+        STRING's release.
+    channels : bool
+        Take STRING's detailed file, which scores experiments, curated databases and text mining apart.
+    refresh : bool
+        Fetch every file again.
+    mirror : str, optional
+        The address of a folder that holds the same files under their own names.
+
+    Returns
+    -------
+    Download
+        The paths of the files.
+
+    Examples
+    --------
+    >>> files = download("yeast", channels=True)  # doctest: +SKIP
+    >>> files.network.name  # doctest: +SKIP
+    '4932.protein.physical.links.detailed.v12.0.txt.gz'
     """
     import pooch
 
-    chosen = next((one for one in ORGANISMS.values() if one.taxon == taxon_id(organism)), None)
+    chosen = next((known for known in ORGANISMS.values() if known.taxon == taxon_id(organism)), None)
     if chosen is None:
         raise InputError(f"There are no downloads for {organism!r}. The organisms are {listing(ORGANISMS, 20)}.")
     check_choice("string_version", string_version, STRING_VERSIONS)
     # Each organism has its own copy of the ontology, fetched together with the annotations that use it.
     folder = Path(cache or pooch.os_cache("metatest")).expanduser() / chosen.name
     paths: dict[str, Any] = {}
-    for role, remote in _remotes(chosen, string_version).items():
+    for role, remote in _remotes(chosen, string_version, channels).items():
         paths[role] = folder / remote.url.rsplit("/", 1)[1]
         if refresh or not paths[role].exists():
             try:
@@ -109,7 +142,7 @@ def download(
                 if role != "complexes":
                     raise
                 paths[role] = None
-    return Download(**paths)
+    return Download(**paths, channels=channels)
 
 
 class _Progress:

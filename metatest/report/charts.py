@@ -1,4 +1,4 @@
-"""Figures of numbers: lengths, null distributions, terms, paths, rankings and scores."""
+"""Figures of numbers: lengths, null distributions, scores and curves."""
 
 from __future__ import annotations
 
@@ -20,13 +20,11 @@ from metatest.report.style import (
     label,
     legend_below,
     open_frame,
-    say,
     thousands,
 )
 from metatest.report.summary import FIGURE_WIDTH, Chart
 from metatest.report.text import number, score
 
-_MOST_BARS = 20
 _NAME_WIDTH = 66  # characters of small text across a figure
 _BAR_INCHES, _LINE_INCHES = 0.19, 0.16
 
@@ -121,22 +119,6 @@ def null_distribution(values: Floats, observed: float, pvalue: str) -> Chart:
     return Chart("The fit of the real labels, against that of the shuffled ones.", draw, (FIGURE_WIDTH, 3.0))
 
 
-def top_terms(table: Frame) -> Chart:
-    """`table` has name, saving, size, fold and module."""
-    top = table.head(_MOST_BARS)
-
-    def draw(ax: Any) -> None:
-        if top.empty:
-            return say(ax, "No term is significant.")
-        notes = [f"{size} nodes, {number(fold)}x" for size, fold in zip(top["size"], top["fold"], strict=True)]
-        bars(ax, list(top["name"]), top["saving"], np.where(top["module"], BLUE, ORANGE), notes)
-        ax.set_xlabel("nats saved by the term")
-        return key(ax, {"a connected module": BLUE, "enriched, but scattered": ORANGE})
-
-    caption = "The best non-redundant terms, with their size and their edges as a multiple of those expected."
-    return Chart(caption, draw, bars_size(list(top["name"]), with_key=True))
-
-
 def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:
     def draw(ax: Any) -> None:
         rows = bars(ax, list(values), list(values.values()), BLUE, [score(value) for value in values.values()])
@@ -155,32 +137,6 @@ def scores(values: Mapping[str, float], chance: Mapping[str, float]) -> Chart:
         legend_below(ax)
 
     return Chart("Each score, beside its value by chance.", draw, bars_size(list(values), with_key=True))
-
-
-def neo_path(freed: Any, log_likelihood: Any, jumps: Any) -> Chart:
-    def draw(ax: Any) -> None:
-        x, y = np.asarray(freed), np.asarray(log_likelihood)
-        for step in range(1, len(x)):
-            ends = slice(step - 1, step + 1)
-            ax.plot(x[ends], y[ends], **({"color": RED, "linestyle": "--"} if jumps[step] else {"color": BLUE}))
-            if jumps[step]:
-                text, middle = f"jump: {x[step] - x[step - 1]:,} nodes\nat once", (x[ends].mean(), y[ends].mean())
-                ax.annotate(text, middle, xytext=(6, -6), va="top", textcoords="offset points", color=RED)
-        ax.plot(x, y, "o", color=BLUE, markersize=5 if len(x) < 40 else 2)
-        ax.annotate("the labels", (x[0], y[0]), xytext=(10, -9), textcoords="offset points")
-        ax.set(xlabel="nodes freed from their labels", ylabel="log-likelihood (nats)")
-        ax.margins(y=0.1)
-        if len(x) == 1:
-            ax.set(xlim=(-0.1, 2), ylim=(y[0] - 1, y[0] + 1))
-        ax.xaxis.get_major_locator().set_params(integer=True)
-        thousands(ax.yaxis)
-        open_frame(ax)
-
-    caption = (
-        "The neoSBM path. A smooth rise means that the labels lie on the slope of the network's best partition; "
-        "a jump, that they mark a different one."
-    )
-    return Chart(caption, draw)
 
 
 def curves(

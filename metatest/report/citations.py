@@ -10,14 +10,16 @@ REFERENCES = {
     "Peixoto 2014": "Peixoto TP (2014). The graph-tool python library. figshare, doi:10.6084/m9.figshare.1164194.",
     "Peixoto 2017": "Peixoto TP (2017). Nonparametric Bayesian inference of the microcanonical stochastic block "
     "model. Physical Review E 95, 012317.",
+    "Peixoto 2018": "Peixoto TP (2018). Nonparametric weighted stochastic block models. Physical Review E 97, 012306.",
     "Newman and Clauset 2016": "Newman MEJ, Clauset A (2016). Structure and inference in annotated networks. "
     "Nature Communications 7, 11863.",
     "Besag and Clifford 1991": "Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78, 301-304.",
-    "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. Journal "
-    "of the Royal Statistical Society B 57, 289-300.",
+    "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a "
+    "practical and powerful approach to multiple testing. Journal of the Royal Statistical Society B 57, 289-300.",
     "Hubert and Arabie 1985": "Hubert L, Arabie P (1985). Comparing partitions. Journal of Classification 2, 193-218.",
     "Vinh et al. 2010": "Vinh NX, Epps J, Bailey J (2010). Information theoretic measures for clusterings "
-    "comparison. Journal of Machine Learning Research 11, 2837-2854.",
+    "comparison: variants, properties, normalization and correction for chance. Journal of Machine Learning "
+    "Research 11, 2837-2854.",
     "Jerdee et al. 2024": "Jerdee M, Kirkley A, Newman MEJ (2024). Mutual information and the encoding of "
     "contingency tables. arXiv:2405.05393.",
     "Collins and Dent 1988": "Collins LM, Dent CW (1988). Omega: a general formulation of the Rand index of cluster "

@@ -39,7 +39,7 @@ def model_name(options: Mapping[str, Any]) -> str:
 def search_sentence(options: Mapping[str, Any]) -> str:
     return (
         f"Description lengths were those of the {model_name(options)} stochastic block model (Peixoto 2017), "
-        f"minimised by merging and simulated annealing at {options['effort']} effort."
+        f"minimised by simulated annealing with merges and splits, at {options['effort']} effort."
     )
 
 
