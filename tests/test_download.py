@@ -5,6 +5,7 @@ import socket
 import threading
 
 import pytest
+from manual import steps
 from samples import OBO, gaf_row, tsv
 
 import metatest as mt
@@ -84,6 +85,19 @@ def test_the_printed_command_works_and_the_cache_is_used(run, server, tmp_path):
     explained = run(*shlex.split(out.splitlines()[-1])[1:], "--effort", "quick")
     assert explained.code == 0
     assert "4 nodes matched by id map" in " ".join(explained.out.split())
+
+
+def test_the_tutorials_download_gives_the_files_that_it_then_uses(run, server, tmp_path, monkeypatch):
+    # Only the first ten edges of the ring come from experiments.
+    rows = (f"4932.{GENES[i]} 4932.{GENES[(i + 1) % 12]} {900 if i < 10 else 0} 900 0 990\n" for i in range(12))
+    header = "protein1 protein2 experimental database textmining combined_score\n"
+    server.files |= string_file("physical.links.detailed", header + "".join(rows))
+    monkeypatch.chdir(tmp_path)
+    download, analysis = next(commands for commands, _ in steps() if commands[0][0] == "download")
+    code, out, _ = run(*download, "--mirror", server.url)
+    assert (code, out.split()[-2:]) == (0, ["--channel", "experimental"])
+    code, out, _ = run(*analysis)
+    assert (code, "11 nodes, 10 edges" in out) == (0, True)
 
 
 def test_a_broken_transfer_keeps_the_older_copy_and_no_partial_file(server, tmp_path):

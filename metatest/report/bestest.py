@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from metatest.report import shuffling
 from metatest.report.inputs import ASSUMPTION, coverage_facts, input_section
 from metatest.report.methods import OVERLAP_RULE, unlabelled_sentence
-from metatest.report.shuffling import pvalue_fact as pvalue_fact
 from metatest.report.summary import Section, Summary
 from metatest.report.text import plural, show_pvalue
 from metatest.report.view import View
@@ -17,7 +16,8 @@ if TYPE_CHECKING:
 
 _BACKGROUND = (
     "The test deals the labels out again, many times, and asks how often they then fit the edges as well as the real "
-    "ones do. That share is the p-value. It says whether there is a relation, not how strong it is: explain does that."
+    "ones do. That share is the p-value. It says whether there is a relation, not how strong it is: explain does that. "
+    "Any labels that follow real modules pass it, even arbitrary ones."
 )
 
 
@@ -55,7 +55,7 @@ def _why_untestable(result: BestestResult) -> str:
 def summary(result: BestestResult) -> Summary:
     how = f"shuffles {shuffling.among(result)}"
     facts = [
-        pvalue_fact("p-value", result.pvalue, shuffling.lone_z(result), result.options["n_resamples"], how),
+        shuffling.pvalue_fact("p-value", result.pvalue, shuffling.lone_z(result), result.options["n_resamples"], how),
         *shuffling.statistic_facts(result),
         *coverage_facts(result.coverage, result.n_labelled, result.n_groups, result.n_movable),
     ]

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from metatest.model.arrays import Frame
-from metatest.report import charts, shares, version1
-from metatest.report.bestest import pvalue_fact
+from metatest.report import charts, shares, shuffling, version1
 from metatest.report.compare import agreement_facts
 from metatest.report.fit import (
     EDGES_SECTION,
@@ -23,7 +22,7 @@ from metatest.report.inputs import ASSUMPTION, input_section
 from metatest.report.map_files import MAP_SECTION
 from metatest.report.methods import label_sentence, unlabelled_sentence
 from metatest.report.summary import Chart, Fact, Section, Summary
-from metatest.report.text import number, plural, probability, score, show_pvalue
+from metatest.report.text import number, plural, probability, score
 from metatest.report.view import View
 
 if TYPE_CHECKING:
@@ -126,9 +125,11 @@ def _test_section(result: Explanation) -> Section:
         )
         return Section("Shuffle tests", [f"There is no p-value. {cause}"])
     n_resamples = result.options["n_resamples"]
+    matched = f"shuffles {shuffling.among(result)}, which decide the verdict"
+    free = f"shuffles {shuffling.among(result, 'free')}, which even labels that only follow degree can beat"
     facts = [
-        pvalue_fact("degree-matched", result.pvalue, result.z, n_resamples, "decides the verdict"),
-        pvalue_fact("free", result.pvalue_free, result.z_free, n_resamples, "degree alone can pass it"),
+        shuffling.pvalue_fact("matched", result.pvalue, shuffling.lone_z(result), n_resamples, matched),
+        shuffling.pvalue_fact("free", result.pvalue_free, None, n_resamples, free),
     ]
     if result.qvalue is not None:
         lost = "; no longer significant" if result.pvalue <= result.options["alpha"] < result.qvalue else ""
@@ -139,7 +140,10 @@ def _test_section(result: Explanation) -> Section:
                 f"for the number of annotations tested{lost}",
             )
         )
-    return Section("Shuffle tests", facts=facts, figures=["null"], background=_TEST_BACKGROUND)
+    if result.concentration is not None:
+        facts += shuffling.statistic_facts(result)
+    remarks, figures = shuffling.why_two_statistics(result), list(shuffling.null_charts(result))
+    return Section("Shuffle tests", remarks, facts, figures=figures, background=_TEST_BACKGROUND)
 
 
 def _agreement_section(result: Explanation) -> Section:
@@ -158,13 +162,10 @@ def _agreement_section(result: Explanation) -> Section:
 
 
 def figures(result: Explanation) -> dict[str, Chart]:
-    found = {} if result.definitions == 1 else {"explained": shares.lead_chart(result)}
+    drawn = {} if result.definitions == 1 else {"explained": shares.lead_chart(result)}
     lengths = {_LENGTH_TITLES[name]: value for name, value in vars(result.lengths).items() if not np.isnan(value)}
-    found["lengths"] = charts.lengths(lengths, [_LENGTH_TITLES["labels"], _LENGTH_TITLES["aware"]])
-    if result.null_distribution is not None and result.statistic is not None and result.pvalue is not None:
-        shown = show_pvalue(result.pvalue, result.options["n_resamples"])
-        found["null"] = charts.null_distribution(result.null_distribution, result.statistic, shown)
-    return found | partition_charts(result)
+    drawn["lengths"] = charts.lengths(lengths, [_LENGTH_TITLES["labels"], _LENGTH_TITLES["aware"]])
+    return drawn | shuffling.null_charts(result) | partition_charts(result)
 
 
 def methods(result: Explanation) -> list[str]:
@@ -173,17 +174,13 @@ def methods(result: Explanation) -> list[str]:
             "As the labels were derived from the edges, they paid for their partition and were judged on lengths alone."
         ]
     else:
-        test = [
-            "The labels were taken as given, at no partition cost.",
-            "Significance came from the entropy of the degree-corrected block model (Karrer and Newman 2011) under "
-            f"{result.options['n_resamples']:,} shuffles of the labels among nodes of equal degree, "
-            "after Peel et al. 2017, "
-            f"at alpha = {result.options['alpha']:g}.",
-        ]
+        test = ["The labels were taken as given, at no partition cost.", *shuffling.shuffle_sentences(result)]
+        if result.pvalue is not None:
+            test.append(f"The significance level was {result.options['alpha']:g}.")
     agreement = "Agreement with the fitted blocks was measured by adjusted mutual information (Vinh et al. 2010)."
     return [
         label_sentence(result),
-        unlabelled_sentence(result.options["unlabelled"]),
+        unlabelled_sentence(result.options["unlabelled"]) if result.coverage < 1 else "",
         search_sentence(result.options),
         weights_sentence(result),
         aware_sentence(result),

@@ -22,6 +22,10 @@ def links_note(result: Result) -> list[str]:
     return []
 
 
+def with_id(symbol: str, node: str) -> str:
+    return node if symbol == node else f"{symbol} ({node})"
+
+
 def beside_ids(table: Frame, ids: str = "members", names: str = "member_names") -> Frame:
     """Join a column of lists of ids with that of their gene symbols, if there is one."""
     import pandas as pd
@@ -29,7 +33,7 @@ def beside_ids(table: Frame, ids: str = "members", names: str = "member_names") 
     if names not in table:
         return table
     lists = [
-        [node if name == node else f"{name} ({node})" for node, name in zip(*pair, strict=True)]
+        [with_id(name, node) for node, name in zip(*pair, strict=True)]
         for pair in zip(table[ids], table[names], strict=True)
     ]
     joined = table.drop(columns=names)

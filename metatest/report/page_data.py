@@ -13,6 +13,7 @@ import numpy as np
 
 from metatest.model.arrays import Frame, Series
 from metatest.report import block_map, map_files
+from metatest.report.links import with_id
 from metatest.report.summary import Section, is_numeric
 from metatest.report.text import number, visible
 
@@ -39,7 +40,10 @@ class PageData:
         self._places = {word: place for place, word in enumerate(self._words)}
         uses = Counter(self._symbols.values())
         for node, symbol in self._symbols.items():
-            if uses[symbol] == 1 and node in ids:
+            if node not in ids:
+                continue
+            self._places.setdefault(with_id(symbol, node), self._places[node])
+            if uses[symbol] == 1:
                 self._places.setdefault(symbol, self._places[node])
         self._n_nodes = len(ids)
         self._tables: list[list[dict[str, Any]]] = []

@@ -58,7 +58,11 @@ def _share_facts(result: Explanation) -> list[Fact]:
     facts = [
         Fact("given alone", share(addition.given_explained), f"{addition.given}: {meaning}"),
         Fact("together", share(addition.joint_explained), f"{addition.given} and {result.annotation}"),
-        Fact("added", share(result.explained), f"the difference, which saves {number(result.saving)} nats"),
+        Fact(
+            "added",
+            share(result.explained),
+            f"the difference, before rounding; the saving changes by {number(result.saving)} nats",
+        ),
     ]
     for name, part, verb in (("inside", addition.inside, "labels"), ("outside", addition.outside, "does not label")):
         nodes = f"{plural(part.n_nodes, 'node')} that {addition.given} {verb}"
