@@ -17,7 +17,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
         flags += ["disable-component-update", "disable-sync", f"user-data-dir={Path(folder, 'profile')}"]
-        flags += ["hide-scrollbars", "window-size=1120,800", f"screenshot={HERE / 'report.png'}"]
+        flags += ["hide-scrollbars", "window-size=1120,840", f"screenshot={HERE / 'report.png'}"]
         if os.geteuid() == 0:
             flags.append("no-sandbox")
         browser = shutil.which("chromium") or "google-chrome"
