@@ -28,10 +28,10 @@ class Null:
         """Among the movable nodes of one side that agree on every key, and are equally well connected.
 
         On a simple graph that is equal degree. Other graphs have too many kinds of degree for an exact match to
-        leave anything to shuffle, so their nodes are paired off with their nearest neighbours in all of them.
+        leave anything to shuffle, so their nodes are cut into small cells that are close in all of them.
         """
         if graph.simple:
-            return cls(stratify(movable, graph.degrees, *keys))
+            return cls(_stratify(movable, graph.degrees, *keys))
         nodes, first = by_stratum(cls.free(graph, movable, *keys).strata)
         strata = np.full(graph.n_nodes, HELD)
         strata[nodes] = split_into_cells(matching_keys(graph)[nodes], np.unique(first))
@@ -40,21 +40,42 @@ class Null:
     @classmethod
     def free(cls, graph: Graph, movable: Mask, *keys: Ints) -> Null:
         """Among the movable nodes of one side that agree on every key."""
-        return cls(stratify(movable, *keys) if graph.sides is None else stratify(movable, graph.sides, *keys))
+        return cls(_stratify(movable, *keys) if graph.sides is None else _stratify(movable, graph.sides, *keys))
 
     def shuffled(self, labels: Ints, seed: int) -> Ints:
         """One shuffle. Pass positions as the labels to move anything else, such as the rows of a matrix."""
-        return shuffled(labels, self.strata, seed)
+        nodes, first = by_stratum(self.strata)
+        order = nodes.astype(np.uint32)
+        successive_shuffles(order, first.astype(np.uint32), 0, 1, np.uint64(seed))
+        result = labels.copy()
+        result[nodes] = labels[order]
+        return result
 
     def freedom(self, labels: Ints, *, nameless: bool = True) -> tuple[int, float]:
         """How many nodes can change label, and the log of the number of distinct outcomes.
 
         Between `nameless` labels, an exchange of two whole groups is no new outcome.
         """
-        return freedom(labels, self.strata, nameless)
+        strata, moving = self.strata, self.strata != HELD
+        if not moving.any():
+            return 0, 0.0
+        n_strata = int(strata.max()) + 1
+        cells, counts = np.unique(labels[moving].astype(np.int64) * n_strata + strata[moving], return_counts=True)
+        groups, cell_strata = np.divmod(cells, n_strata)
+        sizes = np.bincount(strata[moving])
+        movable = sizes[np.bincount(cell_strata) > 1].sum()
+        log_outcomes = gammaln(sizes + 1).sum() - gammaln(counts + 1).sum()
+        if nameless:
+            # Groups with equal counts in every stratum can trade names, unless they have members that stay behind.
+            whole = ~np.isin(groups, labels[~moving])
+            profiles = np.column_stack([cell_strata, counts])[whole]
+            starts = np.unique(groups[whole], return_index=True)[1]
+            twins = Counter(profile.tobytes() for profile in np.split(profiles, starts[1:]))
+            log_outcomes -= gammaln(np.array(list(twins.values())) + 1).sum()
+        return int(movable), float(log_outcomes)
 
 
-def stratify(movable: Mask, *keys: Ints) -> Ints:
+def _stratify(movable: Mask, *keys: Ints) -> Ints:
     """Number the classes of movable nodes that agree on every key. The other nodes are HELD."""
     combined: Ints = np.zeros(np.count_nonzero(movable), dtype=np.int64)
     for key in keys:
@@ -70,35 +91,6 @@ def by_stratum(strata: Ints) -> tuple[Ints, Ints]:
     nodes = np.flatnonzero(strata != HELD)
     nodes = nodes[np.argsort(strata[nodes], kind="stable")]
     return nodes, np.searchsorted(strata[nodes], strata[nodes])
-
-
-def shuffled(labels: Ints, strata: Ints, seed: int) -> Ints:
-    nodes, first = by_stratum(strata)
-    order = nodes.astype(np.uint32)
-    successive_shuffles(order, first.astype(np.uint32), 0, 1, np.uint64(seed))
-    result = labels.copy()
-    result[nodes] = labels[order]
-    return result
-
-
-def freedom(labels: Ints, strata: Ints, nameless: bool = True) -> tuple[int, float]:
-    moving = strata != HELD
-    if not moving.any():
-        return 0, 0.0
-    n_strata = int(strata.max()) + 1
-    cells, counts = np.unique(labels[moving].astype(np.int64) * n_strata + strata[moving], return_counts=True)
-    groups, cell_strata = np.divmod(cells, n_strata)
-    sizes = np.bincount(strata[moving])
-    movable = sizes[np.bincount(cell_strata) > 1].sum()
-    log_outcomes = gammaln(sizes + 1).sum() - gammaln(counts + 1).sum()
-    if nameless:
-        # Groups with equal counts in every stratum can trade names, unless they have members that stay behind.
-        whole = ~np.isin(groups, labels[~moving])
-        profiles = np.column_stack([cell_strata, counts])[whole]
-        starts = np.unique(groups[whole], return_index=True)[1]
-        twins = Counter(profile.tobytes() for profile in np.split(profiles, starts[1:]))
-        log_outcomes -= gammaln(np.array(list(twins.values())) + 1).sum()
-    return int(movable), float(log_outcomes)
 
 
 @kernel

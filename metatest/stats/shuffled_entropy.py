@@ -144,9 +144,9 @@ def _by_tables(groups: Groups, rows: Rows, border: Border, labellings: Ints) -> 
 def _drain(table: Floats, sent: Floats, received: Floats) -> None:
     """Move a table's counts into the sums of its rows and columns."""
     for r in range(len(table)):
-        total = 0
+        total = table.dtype.type(0)
         for s in range(len(table)):
-            total += table[r, s]
+            total = table.dtype.type(total + table[r, s])  # not widened, which would halve the vectors
             received[s] += table[r, s]
             table[r, s] = 0
         sent[r] = total
@@ -160,16 +160,18 @@ def _by_rows(groups: Groups, rows: Rows, border: Border, labellings: Ints) -> Fl
     n_groups, weighted = len(senders) - 1, is_weighted(weights)
     row, sums = np.zeros(n_groups, dtype=weights.dtype), np.zeros((5, n_groups + 1), dtype=weights.dtype)
     inside, sent, received = sums[0], sums[1], sums[2]
-    cells, values = np.empty(len(neighbours) + 1 if weighted else 0), np.empty(len(labellings))
+    cells, values = np.empty(len(neighbours) if weighted else 0), np.empty(len(labellings))
     head, following = np.empty(n_groups, dtype=np.int32), np.empty(labellings.shape[1], dtype=np.int32)
     touched = np.empty(n_groups + 1, dtype=np.uint32)
     for shuffle in range(len(labellings)):
         labels, value, n_cells = labellings[shuffle], 0.0, np.uint64(0)
-        head[:] = -1
+        # An undirected edge is met from both of its ends, and counts in the higher group's row: until its own row
+        # comes, a group's cell is not zero, and so is never listed as touched.
+        head[:], row[:] = -1, 0 if directed else 1
         for node in range(len(labels)):
             following[node], head[labels[node]] = head[labels[node]], node
         for r in range(n_groups):
-            n_touched, node, total = np.uint64(0), head[r], 0
+            n_touched, node, total, row[r] = np.uint64(0), head[r], 0, 0
             while node >= 0:
                 for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
                     s = labels[neighbours[link]]
@@ -177,21 +179,18 @@ def _by_rows(groups: Groups, rows: Rows, border: Border, labellings: Ints) -> Fl
                     n_touched += np.uint64(row[s] == 0)
                     row[s] += weight_at(weights, link)
                 node = following[node]
-            # An undirected edge is met from both of its ends.
             inside[r], row[r] = row[r] if directed else row[r] / 2, 0
             for s in touched[:n_touched]:
                 arcs, row[s] = row[s], 0
                 total += arcs
-                if directed:
-                    received[s] += arcs
+                received[s] += arcs
                 if weighted:
                     cells[n_cells] = arcs
-                    n_cells += np.uint64(directed | (s < r))
+                    n_cells += np.uint64(1)
                 else:
                     value += pair_term(model, arcs, senders[r] * receivers[s], x_log_x)
             sent[r] = total
-        value = (value if directed else value / 2) - sum_x_log_x(cells[:n_cells])
-        values[shuffle] = value + _margins(groups, border, labels, sums)
+        values[shuffle] = value - sum_x_log_x(cells[:n_cells]) + _margins(groups, border, labels, sums)
     return values
 
 
