@@ -1,7 +1,7 @@
 """Regenerate every table and figure of docs/validation.md: `make validate`."""
 
 from benchmarks.common import fill, parse_arguments
-from benchmarks.validation import detection, explained, levels, power, published
+from benchmarks.validation import audit, detection, explained, levels, power, published
 
 # Each fills the page between the markers <!-- its_name --> and <!-- /its_name -->.
 PARTS = (
@@ -12,6 +12,7 @@ PARTS = (
     power.power,
     power.all_terms,
     explained.explained_interval,
+    audit.audit,
     detection.no_free_lunch,
     detection.detectors,
     detection.bias,

@@ -13,14 +13,13 @@ from metatest import synthetic
 from metatest.report.style import BLUE, DARK, ORANGE, legend_below, open_frame
 from metatest.report.summary import Chart
 from metatest.stats.null import Null
+from metatest.stats.shuffle_test import shuffle_test
 from metatest.synthetic.noise import connectedness
 
 RUNS = 1000
-
-
-def rejects(network, annotation, seed, null="degree"):
-    result = mt.bestest(network, annotation, null=null, n_resamples=99, rng=seed, n_jobs=1)
-    return result.testable and result.pvalue <= 0.05
+CONTRAST_RUNS = 100  # for the shuffles that are expected to fail
+SHUFFLES = 39  # p <= 0.05 is then exactly 2 outcomes in 40
+RUNS_PER_NETWORK = 10  # of a generator
 
 
 def rejections(network, kind, runs):
@@ -30,7 +29,7 @@ def rejections(network, kind, runs):
         if kind == "random":
             labels = np.random.default_rng(seed).permutation(labels)
         for null in ("free", "degree"):
-            hits[null] += rejects(network, labels, seed, null)
+            hits[null] += mt.bestest(network, labels, null=null, n_resamples=199, rng=seed, n_jobs=1).pvalue <= 0.05
     return [rate(hits[null], runs) for null in ("free", "degree")]
 
 
@@ -42,7 +41,7 @@ def false_positives(files):
         **{name: mt.read_network(files[name]) for name in ("Collins", "BioGRID", "HuRI")},
     }
     found = in_parallel(
-        rejections, [(network, kind, RUNS) for network in networks.values() for kind in ("random", "degree")]
+        rejections, [(network, kind, 600) for network in networks.values() for kind in ("random", "degree")]
     )
     rates = np.array(found).reshape(len(networks), 2, 2, 3)
 
@@ -101,15 +100,28 @@ def real_networks(files):
 
 
 def degree_rejections(source, by):
-    """The rates as the network is, and flattened. `source` is a network, or a generator of a new one for each run."""
-    hits = np.zeros(2, dtype=int)
+    """The rates as the network is, and flattened. `source` is a network, or a generator of them."""
+    hits, flat_hits = 0, 0
     for seed in range(RUNS):
-        network = source(rng=seed).network if callable(source) else source
-        if callable(source) or not seed:
+        if not seed or (callable(source) and seed % RUNS_PER_NETWORK == 0):
+            network = source(rng=seed).network if callable(source) else source
             flat = mt.Network.from_positions(network.nodes, *network.edges.T)
+            matched, flattened = (matched_test(graph) for graph in (network.graph, flat.graph))
         labels = synthetic.from_degree(network, by=by, rng=seed).to_numpy()
-        hits += [rejects(network, labels, seed), rejects(flat, labels, seed)]
-    return [shown_rate(*rate(int(count), RUNS)) for count in hits]
+        hits += matched(labels, seed)
+        if seed % (RUNS // CONTRAST_RUNS) == 0:
+            flat_hits += flattened(labels, seed)
+    return shown_rate(*rate(hits, RUNS)), f"{flat_hits / CONTRAST_RUNS:.0%}"
+
+
+def matched_test(graph):
+    """The test of `bestest` for labels on all the nodes, without matching ids or nodes again in each run."""
+    null = Null.matched(graph, np.ones(graph.n_nodes, dtype=bool))
+
+    def rejects(labels, seed):
+        return shuffle_test(graph, labels, null, n_resamples=SHUFFLES, seed=seed, n_jobs=1).pvalue <= 0.05
+
+    return rejects
 
 
 def network_kinds(files):
@@ -148,12 +160,14 @@ def numbers_from_degree(_network, level, rng):
 
 
 def term_rejections(network, by, draw):
-    level, hits = np.log1p(connectedness(network.graph, by)), Counter()
-    for seed in range(RUNS):
+    level = np.log1p(connectedness(network.graph, by))
+
+    def rejects(seed, null):
         annotation = draw(network, level, np.random.default_rng(seed))
-        for null in ("free", "degree"):
-            hits[null] += rejects(network, annotation, seed, null)
-    return [shown_rate(*rate(hits[null], RUNS)) for null in ("free", "degree")]
+        return mt.bestest(network, annotation, null=null, n_resamples=SHUFFLES, rng=seed, n_jobs=1).pvalue <= 0.05
+
+    free = np.mean([rejects(seed, "free") for seed in range(CONTRAST_RUNS)])
+    return f"{free:.0%}", shown_rate(*rate(sum(rejects(seed, "degree") for seed in range(RUNS)), RUNS))
 
 
 def annotation_kinds(files):
@@ -161,7 +175,6 @@ def annotation_kinds(files):
     networks = {
         "planted partition": (synthetic.planted_partition(degree_corrected=True, rng=1).network, "degree"),
         "Collins": (mt.read_network(files["Collins"]), "degree"),
-        "HuRI": (mt.read_network(files["HuRI"]), "degree"),
         "e-mail, by in-degree": (real["e-mail (directed)"], "in-degree"),
         "fly, by strength": (real["fly (directed, weighted)"], "strength"),
         "Hu, by strength": (real["Hu (weighted)"], "strength"),

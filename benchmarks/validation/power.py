@@ -108,7 +108,7 @@ def term_rejections(source, shares):
             order = Null.free(graph, labels.labelled & (draws >= share)).shuffled(np.arange(graph.n_nodes), seed)
             test = partial(shuffle_test, graph, labels.codes[order], Null.matched(graph, labels.labelled))
             for column, members in enumerate((membership.matrix[order], None)):
-                hits[row, column] += test(members=members, n_resamples=99, seed=seed + RUNS, n_jobs=1).pvalue <= 0.05
+                hits[row, column] += test(members=members, n_resamples=39, seed=seed + RUNS, n_jobs=1).pvalue <= 0.05
     return hits / RUNS
 
 
