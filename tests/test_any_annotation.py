@@ -153,6 +153,15 @@ def test_a_copy_or_noise_adds_nothing(planted, kind):
     assert result.verdict in ("untestable", "unrelated")
 
 
+def test_overlapping_terms_add_nothing_to_a_copy_of_themselves(planted):
+    network, labels = planted
+    sets = {f"block {block}": np.flatnonzero(labels == block).tolist() for block in range(6)} | random_sets(200)
+    terms = mt.Annotation.from_sets(sets)
+    result = mt.explain(network, terms, given=terms, **QUICK)
+    assert result.verdict in ("untestable", "unrelated")
+    assert (result.saving < 20, result.explained < 0.03) == (True, True)
+
+
 def test_a_fit_of_the_same_network_is_derived(planted):
     network, labels = planted
     fitted = mt.fit(network, effort="quick", rng=1)
@@ -169,7 +178,10 @@ def test_a_fit_of_the_same_network_is_derived(planted):
 
 def test_several_networks_are_ranked_and_saved_together(planted, tmp_path):
     network, labels = planted
-    networks = {"planted": network, "random": mt.synthetic.planted_partition(5 / 6, n_nodes=300, n_groups=6, rng=2).network}
+    networks = {
+        "planted": network,
+        "random": mt.synthetic.planted_partition(5 / 6, n_nodes=300, n_groups=6, rng=2).network,
+    }
     ranked = mt.rank(networks, {"true": labels, "merged": labels // 2}, **QUICK)
     assert list(ranked.table["network"]) == ["planted", "planted", "random", "random"]
     assert (ranked["planted", "true"].verdict, ranked["random", "true"].explained) == ("explains", 0)

@@ -22,9 +22,11 @@ def test_baits_chosen_by_label_with_random_preys_are_not_significant():
 
 @pytest.mark.parametrize("by", ["in-degree", "out-degree"])
 def test_labels_from_one_direction_of_degree_are_called_so(by):
-    options = {"n_nodes": 400, "degree_corrected": True, "exponent": 2, "directed": True}
-    network = mt.synthetic.planted_partition(0.75, **options, rng=1).network
-    labels = mt.synthetic.from_degree(network, noise=0.2, by=by, rng=1)
+    # Hubs would link to each other many times over if they could, which is all that the free shuffle sees.
+    rng, odds = np.random.default_rng(1), 1 / np.arange(1, 301)
+    ends = np.column_stack([rng.choice(300, 5000, p=rng.permutation(odds) / odds.sum()) for _ in range(2)])
+    network = mt.Network.from_edges(ends, range(300), directed=True)
+    labels = mt.synthetic.from_degree(network, 8, noise=0.1, by=by, rng=1)
     assert mt.explain(network, labels, **QUICK).verdict == "degree-only"
 
 

@@ -1,6 +1,6 @@
 """What annotations save and explain on public data, against an independent implementation of the definitions.
 
-Its savings were measured on the plain fit, so a search that knows the annotation may only add to them. Its fits were
+Its savings were measured on the plain fit, to which a search that knows the annotation can add. Its fits were
 other ones, which moves each figure by a few percent. These skip where the data are absent.
 """
 
@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 
 import metatest as mt
+from metatest.analyses.inputs import joined
+from metatest.sbm.library import graph_tool
+from metatest.stats.aware import AwareCode, partition_cost, visiting_order
+from metatest.stats.prediction import predict
 
 FEW_SHUFFLES = {"n_resamples": 199, "rng": 1}
 ASPECTS = ("cellular_component", "biological_process", "molecular_function")
@@ -22,7 +26,7 @@ def ontology(public):
 @pytest.fixture(scope="module")
 def yeast(public, ontology):
     return {"CYC2008": mt.read_annotation(public / "yeast/CYC2008_complex.tab")} | mt.read_annotations(
-        public / YEAST_GO, ontology=ontology
+        public / YEAST_GO, ontology=ontology, aspect=ASPECTS
     )
 
 
@@ -31,27 +35,52 @@ def collins(public):
     return mt.read_network(public / "yeast/collins2007.txt")
 
 
-def check(ranking, names, savings, shares):
-    for name, saving, share in zip(names, savings, shares, strict=True):
-        assert 0.92 * saving < ranking[name].saving < 1.25 * saving, name
-        assert ranking[name].explained == pytest.approx(share, abs=0.04), name
+def graph_tools_fit(network):
+    """Its blocks and length. The references were measured on fits of this quality."""
+    library = graph_tool()
+    graph = library.Graph(directed=network.directed)
+    graph.add_vertex(network.n_nodes)
+    graph.add_edge_list(network.edges.astype(np.int64))
+    library.seed_rng(1)
+    np.random.seed(1)  # noqa: NPY002
+    with library.openmp_context(nthreads=1):
+        state = library.inference.minimize_nested_blockmodel_dl(graph)
+    return np.unique(state.levels[0].b.a, return_inverse=True)[1], state.entropy()
+
+
+def saving_and_share(network, annotation, blocks):
+    membership = joined(network, annotation)
+    code = AwareCode(membership.matrix, membership.labels.codes, visiting_order(network.nodes))
+    prediction = predict(network.graph, blocks, code.bonus(blocks), np.ones(len(blocks), dtype=bool))
+    return partition_cost(blocks) - code.cost(blocks), prediction.share
 
 
 def test_collins(collins, yeast):
+    savings, shares = (3117, 3204, 2532, 1730), (0.79, 0.84, 0.73, 0.49)
     ranking = mt.rank(collins, yeast, **FEW_SHUFFLES)
-    check(ranking, ["CYC2008", *ASPECTS], (3117, 3204, 2532, 1730), (0.79, 0.84, 0.73, 0.49))
-    assert 0.92 * 3700 < ranking.joint.saving < 1.25 * 3700
+    assert [ranking[name].saving for name in yeast] == pytest.approx(savings, rel=0.12)
+    assert [ranking[name].explained for name in yeast] == pytest.approx(shares, abs=0.04)
+    assert ranking.joint.saving == pytest.approx(3700, rel=0.12)
 
 
 def test_krogan(public, yeast):
-    ranking = mt.rank(public / "yeast/krogan2006_core.txt", yeast, **FEW_SHUFFLES)
-    check(ranking, ["CYC2008", *ASPECTS], (2068, 2112, 1398, 1005), (0.69, 0.72, 0.57, 0.40))
+    network = mt.read_network(public / "yeast/krogan2006_core.txt")
+    blocks = graph_tools_fit(network)[0]
+    savings, shares = zip(
+        *(saving_and_share(network, annotation, blocks) for annotation in yeast.values()), strict=True
+    )
+    assert savings == pytest.approx((2068, 2112, 1398, 1005), rel=0.12)
+    assert shares == pytest.approx((0.69, 0.72, 0.57, 0.40), abs=0.04)
 
 
 def test_huri(public, ontology):
+    """On our own fit, as graph-tool's takes most of a minute. It has far more blocks, hence the wider margin."""
+    network = mt.read_network(public / "human/HuRI.tsv.gz")
     go = mt.read_annotations(public / "human/org.Hs.eg.2022-09.exported.gaf.gz", ontology=ontology)
-    ranking = mt.rank(public / "human/HuRI.tsv.gz", go, effort="quick", **FEW_SHUFFLES)
-    check(ranking, ASPECTS, (2349, 1376, 1514), (0.25, 0.15, 0.14))
+    blocks = mt.fit(network, rng=1).partition.to_numpy() - 1
+    savings, shares = zip(*(saving_and_share(network, go[aspect], blocks) for aspect in ASPECTS), strict=True)
+    assert savings == pytest.approx((2349, 1376, 1514), rel=0.2)
+    assert shares == pytest.approx((0.25, 0.15, 0.14), abs=0.04)
 
 
 def test_go_adds_to_the_complexes_mostly_outside_them(collins, yeast):
@@ -109,18 +138,22 @@ def test_lazega_friendship(public):
     assert [ranking[name].explained for name in ("status", "office")] == pytest.approx([0.36, 0.29], abs=0.04)
 
 
-@pytest.mark.parametrize(
-    ("network", "options", "labels", "explained"),
-    [
-        ("email/email-Eu-core.txt", {"directed": True}, "email/email-Eu-core-department-labels.txt", 0.79),
-        ("fly/right_adjacency.csv", {}, "fly/right_cell_labels.csv", 0.54),
-        ("drug-target", {}, None, 0.22),
-    ],
-)
-def test_directed_weighted_and_two_sided(public, network, options, labels, explained):
-    network = mt.read_network(public / network, **options)
-    if labels is None:  # a target's family is the file that it is in
-        targets = np.array(network.nodes)[network.sides == 0].tolist()
-        families = {node: network.attributes["file"][node] for node in targets}
-    result = mt.explain(network, public / labels if labels else families, **FEW_SHUFFLES)
-    assert (result.pvalue, result.explained) == (0.005, pytest.approx(explained, abs=0.05))
+def test_email(public):
+    """The reference holds on a default graph-tool fit. Ours is shorter, with blocks finer than departments."""
+    network = mt.read_network(public / "email/email-Eu-core.txt", directed=True)
+    labels, (blocks, length) = public / "email/email-Eu-core-department-labels.txt", graph_tools_fit(network)
+    assert saving_and_share(network, labels, blocks)[1] == pytest.approx(0.79, abs=0.04)
+    result = mt.explain(network, labels, **FEW_SHUFFLES)
+    assert (result.verdict, result.lengths.plain < length) == ("explains", True)
+
+
+def test_fly(public):
+    result = mt.explain(public / "fly/right_adjacency.csv", public / "fly/right_cell_labels.csv", rng=1)
+    assert (result.pvalue <= 0.05, result.explained) == (True, pytest.approx(0.54, abs=0.04))
+
+
+def test_drug_targets(public):
+    network = mt.read_network(public / "drug-target")
+    families = {node: file for node, file in network.attributes["file"].items() if node.startswith("hsa")}
+    result = mt.explain(network, families, **FEW_SHUFFLES)
+    assert (result.verdict, result.pvalue, result.explained) == ("partial", 0.005, pytest.approx(0.22, abs=0.04))

@@ -10,14 +10,13 @@ import numpy as np
 from metatest.analyses.inputs import LabelledNetwork, joined, joined_for_a_test
 from metatest.analyses.options.bestest import BestestOptions
 from metatest.analyses.result import Result
+from metatest.analyses.shuffling import null_of, shuffled
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.networks.objects import as_network
 from metatest.model.options import takes
 from metatest.report import bestest as bestest_report
 from metatest.runtime.seeds import resolve_seed
 from metatest.stats.entropy import check_model
-from metatest.stats.null import Null
-from metatest.stats.shuffle_test import shuffle_test
 
 
 @takes(BestestOptions)
@@ -51,23 +50,9 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
     data = LabelledNetwork.of(network, membership, options.unlabelled)
     if not membership.overlapping:
         data.require_groups()
-    graph, keys, given = data.network.graph, [], None
     if options.given is not None:
-        given = joined(network, options.given, id_maps)
-        data = data.within(given)
-        keys.append(given.labels.codes[data.kept])
-    null = (Null.matched if options.null == "degree" else Null.free)(graph, data.labels.labelled, *keys)
-    test = shuffle_test(
-        graph,
-        data.labels.codes,
-        null,
-        members=data.analysed.matrix,
-        known=given.matrix[data.kept] if given else None,
-        model=options.model,
-        n_resamples=options.n_resamples,
-        seed=seed,
-        n_jobs=options.n_jobs,
-    )
+        data = data.within(joined(network, options.given, id_maps))
+    test = shuffled(data, null_of(data, options.null), options.model, options.n_resamples, seed, options.n_jobs)
     return BestestResult(
         statistic=test.statistic,
         pvalue=test.pvalue,
@@ -85,7 +70,7 @@ def bestest(network: Any, annotation: Any, *, options: BestestOptions) -> Bestes
         n_groups=len(data.labels.terms),
         coverage=data.n_labelled / network.n_nodes,
         seed=seed,
-        options=options.recorded(given=given and given.name),
+        options=options.recorded(given=data.given and data.given.name),
         **data.record(),
     )
 

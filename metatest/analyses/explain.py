@@ -14,6 +14,7 @@ from metatest.analyses.inputs import LabelledNetwork, joined, made_from, one_ann
 from metatest.analyses.options.models import ExplainOptions
 from metatest.analyses.parts import parts_of
 from metatest.analyses.result import versions
+from metatest.analyses.shuffling import null_of, shuffled
 from metatest.analyses.study import Share, Study, Subject
 from metatest.analyses.verdicts import Evidence, decide
 from metatest.io.matching.id_maps import as_id_maps
@@ -27,8 +28,7 @@ from metatest.report.verdicts import reason
 from metatest.runtime.seeds import resolve_seed
 from metatest.sbm.lengths import Lengths, check_effort
 from metatest.stats.agreement import Contingency
-from metatest.stats.null import Null
-from metatest.stats.shuffle_test import ShuffleTest, shuffle_test
+from metatest.stats.shuffle_test import ShuffleTest
 
 
 @takes(ExplainOptions)
@@ -70,8 +70,8 @@ def study_of(network: Network, subjects: Sequence[Subject], options: ExplainOpti
     if any(subject.derived for subject in subjects):
         raise InputError("given= (--given) cannot be used with derived labels, which have no shuffle test.")
     membership, first = _given(network, options), subjects[0].data
-    given = replace(first, membership=membership, labels=membership.labels.restricted(first.kept))
-    subjects = [Subject(subject.data.within(membership), keys=(given.labels.codes,)) for subject in subjects]
+    given = replace(first, membership=membership, labels=membership.on(first.kept).labels)
+    subjects = [Subject(subject.data.within(membership)) for subject in subjects]
     return Study.run(subjects, Subject(given), options, seed)
 
 
@@ -150,20 +150,12 @@ def explanation(study: Study, index: int, options: ExplainOptions) -> Explained:
 
 def _tests(subject: Subject, options: ExplainOptions, seed: int) -> tuple[ShuffleTest | None, ShuffleTest | None]:
     """The matched test, which is `bestest`'s, and the free one."""
-    data, graph = subject.data, subject.data.network.graph
+    data = subject.data
     if subject.derived or not subject.informative or (len(data.labels.terms) < 2 and not data.analysed.overlapping):
         return None, None
     matched, free = (
-        shuffle_test(
-            graph,
-            data.labels.codes,
-            null,
-            members=data.analysed.matrix,
-            n_resamples=options.n_resamples,
-            seed=seed,
-            n_jobs=options.n_jobs,
-        )
-        for null in (subject.null, Null.free(graph, data.labels.labelled, *subject.keys))
+        shuffled(data, null, "dc", options.n_resamples, seed, options.n_jobs)
+        for null in (subject.null, null_of(data, "free"))
     )
     return matched, free
 

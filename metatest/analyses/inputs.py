@@ -133,7 +133,7 @@ def match(network: Any, annotation: Any, *, id_map: Any = None) -> Frame:
 class LabelledNetwork:
     """`network` is what is analysed, in canonical order, and `kept` holds its nodes' positions in the whole one.
 
-    `membership` is on the whole network; `labels` and `analysed` are on the kept nodes.
+    `membership` is on the whole network; `labels`, `analysed` and `given` are on the kept nodes.
     """
 
     original: Network
@@ -141,6 +141,7 @@ class LabelledNetwork:
     kept: Ints
     membership: Membership
     labels: Labels
+    given: Membership | None = None
 
     @classmethod
     def of(cls, network: Network, membership: Membership, unlabelled: str) -> LabelledNetwork:
@@ -179,10 +180,11 @@ class LabelledNetwork:
             )
 
     def within(self, given: Membership) -> LabelledNetwork:
-        """Record the annotation within whose groups this one is shuffled."""
-        outside = np.sum(self.labels.labelled & ~given.labels.labelled[self.kept])
+        """Keep this annotation's shuffles within the groups of another."""
+        given = given.on(self.kept)
+        outside = np.sum(self.labels.labelled & ~given.labels.labelled)
         provenance = self.labels.provenance.with_files(given.provenance).counted(nodes_outside_given=outside)
-        return replace(self, labels=replace(self.labels, provenance=provenance))
+        return replace(self, labels=replace(self.labels, provenance=provenance), given=given)
 
     def record(self, drawn: bool = False) -> dict[str, Any]:
         """The fields that every result takes from its inputs."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from metatest.analyses.inputs import LabelledNetwork
 from metatest.analyses.options.models import FitOptions
+from metatest.analyses.shuffling import null_of
 from metatest.model.arrays import Floats, Ints, Mask, Sparse
 from metatest.model.graph import Graph
 from metatest.runtime.seeds import derive
@@ -27,11 +28,10 @@ _MOST_AWARE_FITS = 3  # tried under a joint code: those of weaker annotations ar
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """One annotation, ready for the engines. `keys` are groups that its shuffles must stay within."""
+    """One annotation, ready for the engines."""
 
     data: LabelledNetwork
     derived: bool = False
-    keys: tuple[Ints, ...] = ()
 
     @cached_property
     def code(self) -> AwareCode:
@@ -42,7 +42,7 @@ class Subject:
 
     @cached_property
     def null(self) -> Null:
-        return Null.matched(self.data.network.graph, self.data.labels.labelled, *self.keys)
+        return null_of(self.data, "degree")
 
     @property
     def informative(self) -> bool:
