@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -13,20 +14,22 @@ from metatest.analyses.result import Result
 from metatest.io.annotations.objects import as_annotation
 from metatest.io.matching.alignment import align
 from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.matching.numbers import are_measurements, with_numbers
 from metatest.io.saved.serialise import BULK
+from metatest.io.tables.column import as_number, is_number
 from metatest.model.annotation import Annotation, Membership, is_collection, sorted_terms
 from metatest.model.arrays import UNLABELLED, Frame, Ints, Sparse
-from metatest.model.errors import InputError
-from metatest.model.ids import as_text
+from metatest.model.errors import InputError, UnusableAnnotationError
+from metatest.model.ids import as_text, sorted_order
 from metatest.model.options import takes
 from metatest.model.provenance import Provenance
 from metatest.report import compare as compare_report
 from metatest.report import sets as sets_report
 from metatest.runtime.seeds import derive, resolve_seed
-from metatest.runtime.tasks import run_tasks
 from metatest.stats.agreement import Agreement, Contingency
 
 Side = tuple[Ints, list[str]]  # each node's group, and the groups' names
+_FEW_MEMBERSHIPS = 5000  # the shuffles then take less time than starting threads
 
 
 @takes(CompareOptions)
@@ -48,36 +51,56 @@ def compare(a: Any, b: Any, *, options: CompareOptions) -> Any:
     >>> round(compare([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, 1]).ami, 3)
     0.355
     """
-    normalisation, overlapping = options.normalisation, options.overlapping
-    if not overlapping and _aligned_already(a, b):
-        return _compare_partitions(_factorised(a), _factorised(b), ("a", "b"), Provenance(), normalisation)
+    if not options.overlapping and not options.numeric and _aligned_already(a, b):
+        sides = [_factorised(labels) for labels in (a, b)]
+        if options.numeric is False or not any(_have_fractions(titles) for _, titles in sides):
+            return _compare_partitions(sides, ("a", "b"), Provenance(), options.normalisation)
     first, second = as_annotation(a), as_annotation(b)
     first, second, provenance = align(first, replace(second, id_maps=second.id_maps + as_id_maps(options.id_map)))
     names = ("a", "b") if first.name == second.name else (first.name, second.name)
-    sides = [_membership(one) for one in (first, second)]
-    if overlapping or (overlapping is None and any(side.overlapping for side in sides)):
-        return _compare_sets(sides, names, provenance, options.n_resamples, resolve_seed(options.rng), options.n_jobs)
-    for side in sides:
-        provenance.include(side.labels.provenance)
-    own, other = ((side.labels.codes, side.labels.titles()) for side in sides)
-    return _compare_partitions(own, other, names, provenance, normalisation)
+    memberships = [_membership(annotation, options.numeric) for annotation in (first, second)]
+    for membership in memberships:
+        provenance = provenance.merged(membership.provenance)
+    has_sets = any(membership.overlapping and membership.values is None for membership in memberships)
+    if options.overlapping or (options.overlapping is None and has_sets):
+        order = sorted_order(first.entries)  # so that the shuffles do not depend on the order of a file
+        return _compare_sets([membership.matrix[order] for membership in memberships], names, provenance, options)
+    partitions = [replace(membership, provenance=Provenance()).labels for membership in memberships]
+    for labels in partitions:
+        provenance = provenance.merged(labels.provenance)
+    sides = [(labels.codes, labels.titles()) for labels in partitions]
+    return _compare_partitions(sides, names, provenance, options.normalisation)
 
 
-def _membership(annotation: Annotation) -> Membership:
+def _have_fractions(texts: Sequence[str]) -> bool:
+    return any(is_number(text) and not as_number(text).is_integer() for text in texts if "." in text or "," in text)
+
+
+def _membership(annotation: Annotation, numeric: bool | None) -> Membership:
+    """Whole numbers name groups here, however they are spread: many detectors name a group after one of its nodes."""
+    import pandas as pd
+
     if not annotation.membership.nnz:
-        raise InputError(f"{annotation.name} labels no node.")
-    return Membership(*sorted_terms(annotation.membership, annotation), annotation.name, None, Provenance(), None)
+        raise UnusableAnnotationError(f"{annotation.name} labels no node.")
+    nothing = pd.DataFrame()
+    membership = Membership(
+        *sorted_terms(annotation.membership, annotation), annotation.name, nothing, Provenance(), nothing
+    )
+    numeric = annotation.numeric if numeric is None else numeric
+    if numeric is None and not _have_fractions(annotation.terms):
+        return membership
+    return with_numbers(membership, replace(annotation, numeric=are_measurements(annotation, numeric)))
 
 
 def _aligned_already(a: Any, b: Any) -> bool:
     """Two flat sequences, or Series on one index, need no matching of ids."""
-    if all(isinstance(one, list | tuple | range | np.ndarray) for one in (a, b)):
-        if any(len(one) and is_collection(one[0]) for one in (a, b)):
+    if all(isinstance(side, list | tuple | range | np.ndarray) for side in (a, b)):
+        if any(len(side) and is_collection(side[0]) for side in (a, b)):
             return False
         if len(a) != len(b):
             raise InputError(f"The partitions have {len(a):,} and {len(b):,} labels. Give each label its node's id.")
         return True
-    series = all(hasattr(one, "factorize") and hasattr(one, "index") and one.dtype != object for one in (a, b))
+    series = all(hasattr(side, "factorize") and hasattr(side, "index") and side.dtype != object for side in (a, b))
     return bool(series and a.index.equals(b.index) and a.index.is_unique)
 
 
@@ -91,58 +114,58 @@ def _factorised(labels: Any) -> Side:
 
 
 def _compare_partitions(
-    a: Side, b: Side, names: tuple[str, str], provenance: Provenance, normalisation: str
+    sides: Sequence[Side], names: tuple[str, str], provenance: Provenance, normalisation: str
 ) -> Comparison:
     import pandas as pd
 
-    labelled = [codes != UNLABELLED for codes, _ in (a, b)]
-    shared = labelled[0] & labelled[1]
+    in_first, in_second = (codes != UNLABELLED for codes, _ in sides)
+    shared = in_first & in_second
     if not shared.any():
         raise InputError(f"No node is labelled by both {names[0]} and {names[1]}.")
-    codes, titles = [], []
-    for (own, texts), name, mask in zip((a, b), names, labelled, strict=True):
-        provenance.count(f"nodes labelled only by {name} left out", np.sum(mask & ~shared))
-        used = np.bincount(own[shared], minlength=len(texts)) > 0
-        codes.append((np.cumsum(used) - 1)[own[shared]])
+    renumbered, titles = [], []
+    for codes, texts in sides:
+        used = np.bincount(codes[shared], minlength=len(texts)) > 0
+        renumbered.append((np.cumsum(used) - 1)[codes[shared]])
         titles.append(pd.array(np.array(texts, dtype=object)[used], dtype="str"))
-    provenance.count("nodes without any label left out", np.sum(~labelled[0] & ~labelled[1]))
-    table = Contingency.of(*codes)
+    table = Contingency.of(*renumbered)
     return Comparison(
         **vars(table.scores(normalisation)),
         names=names,
         contingency=pd.DataFrame({"a": titles[0][table.rows], "b": titles[1][table.columns], "nodes": table.counts}),
-        provenance=provenance,
+        provenance=provenance.counted(
+            labelled_only_by_first=np.sum(in_first & ~shared),
+            labelled_only_by_second=np.sum(in_second & ~shared),
+            labelled_by_neither=np.sum(~in_first & ~in_second),
+        ),
         options={"normalisation": normalisation},
     )
 
 
 def _compare_sets(
-    sides: list[Membership],
-    names: tuple[str, str],
-    provenance: Provenance,
-    n_resamples: int,
-    seed: int,
-    n_jobs: int | None,
+    matrices: Sequence[Sparse], names: tuple[str, str], provenance: Provenance, options: CompareOptions
 ) -> SetComparison:
+    from metatest.runtime.tasks import run_tasks
     from metatest.stats.set_agreement import SET_SCORES
 
-    nodes = np.flatnonzero(sides[0].annotated | sides[1].annotated)
-    a, b = (side.matrix[nodes] for side in sides)
-    seeds = [None, *(derive(seed, "sets", number) for number in range(n_resamples))]
-    tasks = [partial(_shuffled_scores, a, b, own) for own in seeds]
-    observed, *null = run_tasks("Shuffling sets", tasks, n_jobs=n_jobs, prefer="threads", small=a.nnz + b.nnz < 5000)
+    in_first, in_second = (np.diff(matrix.indptr) > 0 for matrix in matrices)
+    nodes, seed = np.flatnonzero(in_first | in_second), resolve_seed(options.rng)
+    a, b = (matrix[nodes] for matrix in matrices)
+    seeds = [None, *(derive(seed, "sets", number) for number in range(options.n_resamples))]
+    tasks = [partial(_shuffled_scores, a, b, task_seed) for task_seed in seeds]
+    small = a.nnz + b.nnz < _FEW_MEMBERSHIPS
+    observed, *null = run_tasks("Shuffling sets", tasks, n_jobs=options.n_jobs, prefer="threads", small=small)
     scores: dict[str, Any] = dict(zip(SET_SCORES, observed, strict=True))
     return SetComparison(
         **scores,
         chance=dict(zip(SET_SCORES, np.mean(null, axis=0).tolist(), strict=True)),
         names=names,
         n_nodes=len(nodes),
-        n_shared=int(np.sum(sides[0].annotated & sides[1].annotated)),
+        n_shared=int(np.sum(in_first & in_second)),
         n_groups_a=a.shape[1],
         n_groups_b=b.shape[1],
         provenance=provenance,
         seed=seed,
-        options={"overlapping": True, "n_resamples": n_resamples},
+        options={"overlapping": True, "n_resamples": options.n_resamples},
     )
 
 
@@ -165,7 +188,7 @@ class Comparison(Result, Agreement):
     __eq__, __hash__ = object.__eq__, object.__hash__
 
     names: tuple[str, ...]
-    contingency: Frame = field(default=None, metadata=BULK)
+    contingency: Frame | None = field(default=None, metadata=BULK)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, xlogy
 
 from metatest.model.arrays import Floats, Ints
-from metatest.runtime.kernels import kernel
 
 NORMALISATIONS = ("arithmetic", "geometric", "min", "max")
+_STEPS = 4  # between checks for the pairs that are done, which cost about as much as a step
 
 
 @dataclass(frozen=True)
@@ -129,25 +129,32 @@ def _label_cost(cells: Ints, totals: Ints, n_labels: int) -> float:
     return min(float(costs[best]), int(totals.sum()) * math.log(n_labels))
 
 
-@kernel
 def _expected_information(sizes_a: Ints, repeats_a: Ints, sizes_b: Ints, repeats_b: Ints, n: int) -> float:
     """The mean mutual information over all shuffles: a hypergeometric sum for each pair of distinct sizes."""
-    logs = np.log(np.maximum(np.arange(min(sizes_a[-1], sizes_b[-1]) + 1), 1))
-    total = 0.0
-    for i, a in enumerate(sizes_a):
-        for j, b in enumerate(sizes_b):
-            mode, log_mean = (a + 1) * (b + 1) // (n + 2), math.log(a * b / n)
-            mass, value = 1.0, mode * (logs[mode] - log_mean)
-            # Walk out from the mode, on weights relative to it, until they are below rounding error.
-            weight, k = 1.0, mode
-            while k < min(a, b) and weight > 1e-20:
-                weight *= (a - k) * (b - k) / ((k + 1) * (n - a - b + k + 1))
-                k += 1
-                mass, value = mass + weight, value + weight * k * (logs[k] - log_mean)
-            weight, k = 1.0, mode
-            while k > max(0, a + b - n) and weight > 1e-20:
-                weight *= k * (n - a - b + k) / ((a - k + 1) * (b - k + 1))
-                k -= 1
-                mass, value = mass + weight, value + weight * k * (logs[k] - log_mean)
-            total += repeats_a[i] * repeats_b[j] * value / mass
-    return total / n
+    a, b = np.repeat(sizes_a, len(sizes_b)).astype(float), np.tile(sizes_b, len(sizes_a)).astype(float)
+    mode = (a + 1) * (b + 1) // (n + 2)
+    mass, value = np.ones(len(a)), xlogy(mode, mode)
+    for upwards in (True, False):
+        tail_mass, tail_value = _tail_sums(a, b, mode, n, upwards)
+        mass, value = mass + tail_mass, value + tail_value
+    mean = a * b / n
+    return float(np.outer(repeats_a, repeats_b).ravel() @ (value / mass - xlogy(mean, mean))) / n
+
+
+def _tail_sums(a: Floats, b: Floats, mode: Floats, n: int, upwards: bool) -> tuple[Floats, Floats]:
+    """Walk out from each mode, on weights w relative to it, and sum w and w k ln k until w is below rounding error."""
+    sums, pairs = np.zeros((2, len(a))), np.arange(len(a))
+    weight, k = np.ones(len(a)), mode
+    while len(pairs):
+        rest, mass, value = n - a - b, np.zeros(len(a)), np.zeros(len(a))
+        for _ in range(_STEPS):
+            # A factor is 0 at the end of the range, and the weight stays 0 from there on.
+            if upwards:
+                weight, k = weight * ((a - k) * (b - k) / ((k + 1) * (rest + k + 1))), k + 1
+            else:
+                weight, k = weight * (k * (rest + k) / ((a - k + 1) * (b - k + 1))), k - 1
+            mass, value = mass + weight, value + weight * k * np.log(np.maximum(k, 1))
+        sums[:, pairs] += mass, value
+        going = weight > 1e-20
+        pairs, weight, k, a, b = pairs[going], weight[going], k[going], a[going], b[going]
+    return sums[0], sums[1]

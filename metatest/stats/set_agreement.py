@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from metatest.model.arrays import Floats, Ints, Sparse, indicator, sorted_distinct
+from metatest.model.arrays import Floats, Ints, Mask, Sparse, indicator, sorted_distinct
 from metatest.runtime.kernels import kernel
 
 SET_SCORES = ("omega", "onmi", "mmr", "accuracy")
+_PAIRS_A_NODE = 32  # with fewer, visiting a set's pairs costs less than one pass over all the nodes
+_MOST_KINDS = 1000  # the table of pairs of kinds must stay small
 
 
 def set_scores(a: Sparse, b: Sparse) -> tuple[float, float, float, float]:
@@ -28,27 +31,63 @@ def set_scores(a: Sparse, b: Sparse) -> tuple[float, float, float, float]:
 
 def _omega(a: Sparse, b: Sparse) -> float:
     """The share of node pairs that are together in equally many sets, corrected for chance."""
-    both = sparse.hstack([a, b], format="csr")
-    by_set = both.tocsc()
-    by_set.sort_indices()
-    arrays = (both.indptr, both.indices, by_set.indptr, by_set.indices)
-    unequal, tallies = _shared_set_tallies(*(array.astype(np.int64) for array in arrays), a.shape[1])
-    pairs = a.shape[0] * (a.shape[0] - 1) / 2
+    both = sparse.hstack([a, b], format="csc")
+    is_first = np.arange(both.shape[1]) < a.shape[1]
+    large, kinds = _large_sets(both)
+    # Pairs are counted wholesale by the large sets that they share, and then corrected for the small ones.
+    examples, sizes = np.unique(kinds, return_index=True, return_counts=True)[1:]
+    in_large = [both[:, large & side].tocsr()[examples].astype(np.int64) for side in (is_first, ~is_first)]
+    together = np.stack([(rows @ rows.T).toarray() for rows in in_large], axis=-1)
+    n_pairs = (np.outer(sizes, sizes) - np.diag(sizes)) / 2
+    most = int(np.diff(both.tocsr().indptr).max())
+    tallies = np.stack([np.bincount(together[..., side].ravel(), n_pairs.ravel(), most + 1) for side in range(2)])
+    unequal = n_pairs[together[..., 0] != together[..., 1]].sum()
+    by_set = both[:, ~large].sorted_indices()
+    by_node = by_set.tocsr()
+    arrays = (array.astype(np.int64) for array in (by_node.indptr, by_node.indices, by_set.indptr, by_set.indices))
+    unequal += _add_small_sets(*arrays, np.sum(is_first & ~large), kinds, together, tallies)
     if not unequal:
         return 1.0
-    tallies[:, 0] = pairs - tallies[:, 1:].sum(axis=1)
+    pairs = n_pairs.sum()
     return float(1 - unequal / pairs / (1 - tallies[0] @ tallies[1] / pairs**2))
 
 
+def _large_sets(both: sparse.csc_array[Any]) -> tuple[Mask, Ints]:
+    """The sets whose pairs are too many to visit, and each node's kind: the choice of those sets that it is in."""
+    n_nodes, sizes = both.shape[0], np.diff(both.indptr).astype(np.int64)
+    large, kinds = np.zeros(len(sizes), dtype=bool), np.zeros(n_nodes, dtype=np.int64)
+    for column in np.argsort(-sizes, kind="stable"):
+        if sizes[column] ** 2 < _PAIRS_A_NODE * n_nodes:
+            break
+        split = 2 * kinds
+        split[both.indices[both.indptr[column] : both.indptr[column + 1]]] += 1
+        present = np.bincount(split) > 0
+        if present.sum() > _MOST_KINDS:
+            break
+        large[column], kinds = True, (np.cumsum(present) - 1)[split]
+    return large, kinds
+
+
 @kernel
-def _shared_set_tallies(indptr: Ints, sets: Ints, set_indptr: Ints, members: Ints, n_first: int) -> tuple[int, Floats]:
-    """Count pairs by their number of shared sets, one node at a time, so that no list of pairs is held."""
+def _add_small_sets(
+    indptr: Ints,
+    sets: Ints,
+    set_indptr: Ints,
+    members: Ints,
+    n_first: int,
+    kinds: Ints,
+    together: Ints,
+    tallies: Floats,
+) -> int:
+    """Move the pairs that share a small set to their true tallies, and return the change in unequal pairs.
+
+    It takes one node at a time, so that no list of pairs is held.
+    """
     n = len(indptr) - 1
     shared = np.zeros((n, 2), dtype=np.int32)
     touched = np.empty(n + 1, dtype=np.int64)
-    tallies = np.zeros((2, np.diff(indptr).max() + 1))
     later = set_indptr[:-1].copy()
-    unequal = 0
+    change = 0
     for node in range(n):
         n_touched = 0
         for group in sets[indptr[node] : indptr[node + 1]]:
@@ -59,11 +98,13 @@ def _shared_set_tallies(indptr: Ints, sets: Ints, set_indptr: Ints, members: Int
                 n_touched += shared[other, 0] + shared[other, 1] == 0
                 shared[other, side] += 1
         for other in touched[:n_touched]:
-            unequal += shared[other, 0] != shared[other, 1]
-            for side in range(2):
-                tallies[side, shared[other, side]] += 1
+            first, second = together[kinds[node], kinds[other], 0], together[kinds[node], kinds[other], 1]
+            change += int(first + shared[other, 0] != second + shared[other, 1]) - int(first != second)
+            for side, count in enumerate((first, second)):
+                tallies[side, count] -= 1
+                tallies[side, count + shared[other, side]] += 1
                 shared[other, side] = 0
-    return unequal, tallies
+    return change
 
 
 def _overlapping_nmi(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats, n: int) -> float:
@@ -82,11 +123,11 @@ def _overlapping_nmi(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats, n: int)
     entropies = [entr(sizes / n) + entr(1 - sizes / n) for sizes in (sizes_a, sizes_b)]
     shared = np.where(agree >= differ, entropies[0][rows] + entropies[1][columns] - agree - differ, 0)
     information = 0.0
-    for own, indices in zip(entropies, (rows, columns), strict=True):
-        best = np.zeros(len(own))
+    for side, indices in zip(entropies, (rows, columns), strict=True):
+        best = np.zeros(len(side))
         np.maximum.at(best, indices, shared)
         information += best.sum() / 2
-    largest = max(own.sum() for own in entropies)
+    largest = max(side.sum() for side in entropies)
     return float(min(information / largest, 1.0)) if largest else 1.0
 
 
@@ -96,9 +137,9 @@ def _maximum_matching_ratio(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats) 
 
     weights = overlaps.data.astype(float) ** 2 / (sizes_a[overlaps.row] * sizes_b[overlaps.col])
     # Each reference set may take a stand-in partner worth nothing, so a full matching always exists.
-    own = np.arange(len(sizes_a))
+    each = np.arange(len(sizes_a))
     real = sparse.csr_array((2 - weights, (overlaps.row, overlaps.col)), shape=overlaps.shape)
-    costs = sparse.hstack([real, 2.0 * indicator(own, own, (len(own), len(own)))], format="csr")
+    costs = sparse.hstack([real, 2.0 * indicator(each, each, (len(each), len(each)))], format="csr")
     return float(np.mean(2 - costs[min_weight_full_bipartite_matching(costs)]))
 
 
