@@ -16,6 +16,8 @@ from .analyses.explanation import Ranking as Ranking
 from .analyses.fit import Fit as Fit
 from .analyses.fit import fit as fit
 from .analyses.inputs import match as match
+from .analyses.inspect import Inspection as Inspection
+from .analyses.inspect import inspect as inspect
 from .analyses.loading import load as load
 from .analyses.neosbm import NeoPath as NeoPath
 from .analyses.neosbm import neosbm as neosbm

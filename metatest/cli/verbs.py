@@ -26,6 +26,7 @@ from metatest.cli.arguments import (
 from metatest.cli.flags import Flags, Keywords, with_flags
 from metatest.cli.reading import Inputs, annotation_pair, read_inputs
 from metatest.cli.running import check_out, cluster, deliver, guarded, progress_bar, show
+from metatest.io.annotations.options import AnnotationOptions
 
 app = typer.Typer(
     add_completion=False,
@@ -139,6 +140,22 @@ def compare(
         with cluster(destination.scheduler):
             result = mt.compare(a, b, **options)
     deliver(result, destination, seeded="rng" in options)
+
+
+@verb
+def inspect(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A network or an annotation.")],
+    annotation: Annotated[
+        str | None, typer.Argument(metavar="[ANNOTATION]", help="An annotation to match to the network in FILE.")
+    ] = None,
+    *,
+    reading: NetworkFlags,
+    labelling: Annotated[Keywords, Flags(AnnotationOptions, "Reading annotations")],
+    output: Annotated[Keywords, Flags(Output, "Output", without={"out", "scheduler"})],
+) -> None:
+    """Show how a file is read, and how many of an annotation's ids match the network."""
+    result = mt.inspect(file, annotation, network_options=reading, annotation_options=labelling)
+    deliver(result, Output(**output), seeded=True)
 
 
 @verb

@@ -90,9 +90,11 @@ def plain_id(name: str) -> str:
 
 def whole_numbers(ids: Sequence[str]) -> Ints | None:
     """The ids as numbers, if all of them are whole numbers."""
-    if not is_whole_number("".join(ids)) or not 0 < min(map(len, ids)) <= max(map(len, ids)) < _MOST_DIGITS:
+    if not ids or not is_whole_number(ids[0]) or not is_whole_number("".join(ids)):
         return None
-    return np.array(list(map(int, ids)), dtype=np.int64)
+    if "" in ids or max(map(len, ids)) >= _MOST_DIGITS:
+        return None
+    return np.fromiter(map(int, ids), np.int64, len(ids))
 
 
 def look_alikes(ids: Sequence[str]) -> list[str]:

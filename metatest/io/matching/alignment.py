@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from metatest.io.matching.checks import check_overlap
 from metatest.io.matching.joining import resolve
-from metatest.io.matching.lookup import NO_MATCH
+from metatest.io.matching.lookup import NO_MATCH, Matches, match_ids
 from metatest.model.annotation import Annotation
-from metatest.model.arrays import Ints, indicator
+from metatest.model.arrays import Ints
 from metatest.model.errors import InputError
 from metatest.model.ids import NodeIds, sorted_order
 from metatest.model.provenance import Provenance
+
+_FEW_DIFFER = 0.1
 
 
 def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provenance]:
@@ -20,6 +23,8 @@ def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provena
     # With no network to decide, a dict of lists gives each term its members, unless the other side can tell.
     if a.reversible and b.reversible:
         a, b = (replace(side.reversed(), reversible=False, numeric=False) for side in (a, b))
+    if (aligned := _by_same_ids(a, b)) is not None:
+        return aligned
     # The side with plain ids plays the network, so that the other's symbols and synonyms can be used.
     if _needs(a) > _needs(b):
         second, first, provenance = _onto(b, a)
@@ -43,17 +48,51 @@ def _onto(anchor: Annotation, other: Annotation) -> tuple[Annotation, Annotation
     taxon = anchor.taxa[0] if len(set(anchor.taxa)) == 1 else None
     nodes = NodeIds(anchor.name, ids, anchor.entries if ordered else ids, ordered, taxon=taxon)
     other, found = resolve(nodes, replace(other, id_maps=other.id_maps or anchor.id_maps))
-    unmatched = np.setdiff1d(np.arange(len(other.entries)), found.entry)
-    unmatched = unmatched[sorted_order([other.entries[at] for at in unmatched.tolist()])]
-    entries = (*ids, *(other.entries[at] for at in unmatched.tolist()))
+    partner = np.empty_like(found.entry)
+    partner[rows] = found.entry
+    return _united(anchor, other, partner, found.provenance)
+
+
+def _by_same_ids(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provenance] | None:
+    """Two files that mostly spell their ids alike need no search for another reading, which is slow on millions."""
+    import pyarrow
+    from pyarrow import compute
+
+    if any(not side.source or side.positional or side.id_maps or side.taxa or side.synonyms for side in (a, b)):
+        return None
+    if a.entries == b.entries:
+        return _united(a, b, np.arange(len(a.entries)), Provenance())
+    first, second = (pyarrow.array(side.entries, pyarrow.large_string()) for side in (a, b))
+    partner = np.array(compute.index_in(first, value_set=second).fill_null(NO_MATCH), dtype=np.int64)
+    waiting, spare = np.flatnonzero(partner == NO_MATCH), _unused(partner, len(b.entries))
+    if len(waiting) > _FEW_DIFFER * len(a.entries) and len(spare) > _FEW_DIFFER * len(b.entries):
+        return None
+    if len(waiting) and len(spare):
+        ids = tuple(a.entries[at] for at in waiting.tolist())
+        rest = Annotation(tuple(b.entries[at] for at in spare.tolist()), b.terms, b.membership[spare])
+        partner[waiting] = np.append(spare, NO_MATCH)[match_ids(NodeIds(a.name, ids, ids), rest).entry]
+        check_overlap(NodeIds(a.name, a.entries, a.entries), b, Matches(partner, [], Provenance()))
+    return _united(a, b, partner, Provenance())
+
+
+def _unused(partner: Ints, n_entries: int) -> Ints:
+    return np.flatnonzero(np.bincount(partner[partner != NO_MATCH], minlength=n_entries) == 0)
+
+
+def _united(
+    anchor: Annotation, other: Annotation, partner: Ints, record: Provenance
+) -> tuple[Annotation, Annotation, Provenance]:
+    """`partner` holds the other's entry for each of the anchor's. Its remaining entries come last."""
+    unmatched = _unused(partner, len(other.entries))
+    entries = anchor.entries + tuple(other.entries[at] for at in unmatched.tolist())
     return (
-        _over(anchor, entries, np.append(rows, np.full(len(unmatched), NO_MATCH))),
-        _over(other, entries, np.append(found.entry, unmatched)),
-        anchor.provenance.merged(other.provenance).merged(found.provenance),
+        _over(anchor, entries, np.append(np.arange(len(partner)), np.full(len(unmatched), NO_MATCH))),
+        _over(other, entries, np.append(partner, unmatched)),
+        anchor.provenance.merged(other.provenance).merged(record),
     )
 
 
 def _over(annotation: Annotation, entries: tuple[str, ...], rows: Ints) -> Annotation:
-    present = np.flatnonzero(rows != NO_MATCH)
-    selector = indicator(present, rows[present], (len(entries), len(annotation.entries)))
-    return replace(annotation, entries=entries, membership=selector @ annotation.membership, symbols=(), synonyms=())
+    padded = annotation.membership.copy()
+    padded.resize(len(annotation.entries) + 1, len(annotation.terms))  # NO_MATCH picks this last, empty, row
+    return replace(annotation, entries=entries, membership=padded[rows], symbols=(), synonyms=())

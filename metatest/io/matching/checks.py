@@ -25,7 +25,7 @@ def check_overlap(nodes: NodeIds, annotation: Annotation, found: Matches) -> Non
     too_few = n_matched < max(1, LEAST_SHARE * min(n_nodes, n_entries))
     examples = (
         f"The network has ids such as {', '.join(nodes.ids[:3])}; "
-        f"the annotation has {', '.join(sorted(annotation.entries)[:3])}."
+        f"the annotation has {', '.join(annotation.entries[:3])}."
     )
     if node_numbers is not None and n_nodes == n_entries and is_numbering(node_numbers):
         if entry_numbers is not None and is_numbering(entry_numbers) and n_matched == n_nodes - 1:

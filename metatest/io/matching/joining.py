@@ -17,7 +17,7 @@ from metatest.io.matching.lookup import (
     match_ids,
     row_finder,
 )
-from metatest.io.matching.numbers import with_numbers
+from metatest.io.matching.numbers import are_measurements, with_numbers
 from metatest.model.annotation import Annotation, IdMap, Membership, sorted_terms
 from metatest.model.arrays import indicator
 from metatest.model.errors import InputError, UnusableAnnotationError, listing
@@ -66,7 +66,9 @@ def join(network: Network, annotation: Annotation, numeric: bool | None = None) 
     provenance = annotation.provenance.merged(found.provenance)
     provenance = provenance.counted(**found.counts(), entries_not_in_network=len(unused))
     membership = Membership(*sorted_terms(matrix, annotation), annotation.name, matches, provenance, unmatched)
-    return with_numbers(membership, annotation if numeric is None else replace(annotation, numeric=numeric))
+    if numeric is None or (annotation.numeric is False and not are_measurements(annotation, numeric)):
+        return with_numbers(membership, annotation)  # sets and words stay as they are, beside columns of numbers
+    return with_numbers(membership, replace(annotation, numeric=numeric))
 
 
 def symbols_of(network: Network, id_maps: Sequence[IdMap] = ()) -> tuple[str, ...]:

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from metatest.io.annotations.building import annotation_of
 from metatest.io.annotations.options import AnnotationOptions, listed
 from metatest.io.matching.id_maps import NO_VALUE
@@ -50,7 +52,12 @@ def labelled_by(
             return ()
         return [piece for piece in split(cell) if piece.strip() not in missing] if split else (cell,)
 
-    at, terms = (cells if rows is None else cells[rows]).explode(labels)
+    cells_of_entries = cells if rows is None else cells[rows]
+    if split:
+        at, terms = cells_of_entries.explode(labels)
+    else:
+        at = np.flatnonzero(~cells_of_entries.where(missing.__contains__))
+        terms = cells_of_entries[at]
     annotation = annotation_of(source, name, entries, terms, at)
     n_lists = cells.where(lambda cell: len(labels(cell)) > 1).sum() if split else 0
     provenance = annotation.provenance.counted(
