@@ -148,6 +148,30 @@ ANNOTATIONS = {
     "gmt": "x\thttp://x\tA\tB\ny\thttp://y\tB,1.0\tC\n",
     "cyc2008": "ORF\tName\tComplex\tPubMed_id\nA\ta\tx\t1\nB\tb\tx\nB\tb\ty\nC\tc\ty\n",
     "gaf": tsv(*(gaf_row(gene, term) for gene, term in (("A", "GO:1"), ("B", "GO:1"), ("B", "GO:2"), ("C", "GO:2")))),
+    "gpad": "!gpad-version: 2.0\n"
+    + tsv(
+        *(
+            (f"DB:{gene}", negation, "RO:0001025", term, "PMID:1", f"ECO:{eco:07}", "", "", "2020-01-01", "DB")
+            for gene, negation, term, eco in (
+                *(("A", "", "GO:1", 314), ("B", "", "GO:1", 314), ("B", "", "GO:2", 7322), ("C", "", "GO:2", 314)),
+                *(("A", "NOT", "GO:2", 314), ("C", "", "GO:1", 353), ("C", "", "GO:3", 5805), ("A", "", "GO:4", 307)),
+            )
+        )
+    ),
+    "reactome": tsv(
+        *(
+            (
+                gene,
+                f"R-HSA-{number}",
+                f"https://reactome.org/PathwayBrowser/#/R-HSA-{number}",
+                name,
+                "TAS",
+                "Homo sapiens",
+            )
+            for gene, number, name in (("A", 1, "x"), ("B", 1, "x"), ("B", 2, "y"), ("C", 2, "y"))
+        ),
+        ("M", "R-MMU-1", "https://reactome.org/PathwayBrowser/#/R-MMU-1", "x", "IEA", "Mus musculus"),
+    ),
     "gene2go": "#tax_id\tGeneID\tGO_ID\tEvidence\tQualifier\tGO_term\tPubMed\tCategory\n"
     + tsv(
         *(

@@ -9,6 +9,7 @@ from scipy.special import entr
 from sklearn import metrics
 
 import metatest as mt
+from metatest.stats import set_agreement
 
 
 def test_worked_example():
@@ -116,3 +117,50 @@ def test_set_scores_have_chance_levels_and_omega_extends_ari():
     assert 0.05 < same.chance["accuracy"] < same.accuracy
     a, b = np.arange(90) // 10, np.arange(90) // 15
     assert mt.compare(a, b, overlapping=True).omega == pytest.approx(metrics.adjusted_rand_score(a, b))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_large_sets_are_counted_wholesale_to_the_same_omega(seed):
+    rng = np.random.default_rng(seed)
+    sizes = (150, 110, 80, 30, 8, 8, 3)
+    a, b = ([set(rng.choice(150, size, replace=False).tolist()) for size in sizes[side:]] for side in range(2))
+    assert mt.compare(a, b, n_resamples=1, rng=1).omega == pytest.approx(direct_set_scores(a, b)[0])
+
+
+def test_a_set_of_every_node_adds_no_pairs_to_visit(monkeypatch):
+    visited, add_small_sets = [], set_agreement._add_small_sets
+
+    def counting(*arrays):
+        visited.append(np.sum(np.diff(arrays[2]) ** 2))
+        return add_small_sets(*arrays)
+
+    monkeypatch.setattr(set_agreement, "_add_small_sets", counting)
+    sets = [set(range(20_000)), *(set(range(start, start + 5)) for start in range(0, 20_000, 5))]
+    assert mt.compare(sets, sets, n_resamples=1, rng=1).omega == 1
+    assert max(visited) == 2 * 4000 * 5**2
+
+
+def test_files_are_joined_by_id_and_keep_both_checksums(tmp_path):
+    rng = np.random.default_rng(0)
+    a, b = (pd.Series(rng.integers(4, size=100), index=[f"g{n}" for n in range(100)], name="group") for _ in "ab")
+    paths = [tmp_path / run / "nodes.tsv" for run in ("first", "second")]
+    for path, labels in zip(paths, (a, b.rename({"g0": "G0", "g1": "other"})[::-1]), strict=True):
+        path.parent.mkdir()
+        labels.rename_axis("node").to_csv(path, sep="\t")
+    result = mt.compare(*paths)
+    assert result.ari == pytest.approx(metrics.adjusted_rand_score(a.drop("g1"), b.drop("g1")))
+    assert len(set(result.provenance.files.values())) == 2
+    assert result.provenance.counts == {"labelled_only_by_first": 1, "labelled_only_by_second": 1}
+
+
+def test_files_numbered_from_0_and_from_1_are_refused(write):
+    paths = [write("".join(f"{n + start} {n % 3}\n" for n in range(30)), f"{start}.txt") for start in range(2)]
+    with pytest.raises(mt.InputError, match="from 0, but 1 from 1"):
+        mt.compare(*paths)
+
+
+def test_fractions_are_measurements_and_whole_numbers_are_groups():
+    values = np.arange(80) ** 2
+    assert mt.compare(values / 7, np.arange(80) // 10).ami == 1
+    assert mt.compare(values, np.arange(80) // 10, numeric=True).ami == 1
+    assert mt.compare(dict(enumerate(values)), range(80)).vi == mt.compare(values / 7, range(80), numeric=False).vi == 0

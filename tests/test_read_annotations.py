@@ -6,6 +6,8 @@ from samples import ANNOTATIONS, GAF, NETWORKS, OBO, gaf_row, tsv
 
 import metatest as mt
 from metatest.analyses.inputs import joined
+from metatest.io.matching.id_maps import as_id_maps
+from metatest.io.matching.joining import symbols_of
 
 
 def path_through(*nodes):
@@ -189,3 +191,106 @@ def test_mismatched_inputs_are_explained(write, data):
         mt.read_annotation(write(NETWORKS["biogrid"]))
     with pytest.raises(mt.InputError, match="ontology cannot be used"):
         mt.read_annotation(write(ANNOTATIONS["gmt"]), ontology=write(OBO, "a.obo"))
+
+
+def test_several_files_share_their_options(write, tmp_path):
+    (tmp_path / "other").mkdir()
+    tables = [write(ANNOTATIONS["table"], name) for name in ("t.tsv", "other/t.tsv")]
+    found = mt.read_annotations([*tables, write(GAF)], ontology=write(OBO, "a.obo"), aspect="C", missing="?")
+    assert list(found) == [*(f"complex ({path})" for path in tables), "cellular_component"]
+    assert [annotation.source for annotation in found.values()][:2] == list(map(str, tables))
+    with pytest.raises(mt.InputError, match="evidence cannot be used"):
+        mt.read_annotations(tables, evidence="IDA")
+
+
+def test_a_member_given_as_text_is_one_member():
+    assert mt.Annotation.from_sets({"t": "RPL3"}).entries == ("RPL3",)
+
+
+def test_relations_are_counted_and_can_be_excluded(write):
+    relations = {"A": "part_of", "B": "colocalizes_with", "C": "acts_upstream_of_or_within"}
+    path = write(tsv(*(gaf_row(gene, "GO:1", qualifier=relation) for gene, relation in relations.items())))
+    assert mt.read_annotation(path).provenance.counts == {"colocalising_rows_kept": 1, "upstream_rows_kept": 1}
+    assert sets_of(mt.read_annotation(path, exclude_relations=["acts_upstream_of"])) == {"GO:1": {"IDA", "IDB"}}
+    with pytest.raises(mt.InputError, match="not a relation"):
+        mt.read_annotation(path, exclude_relations="near")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        tsv(gaf_row("A", "GO:1"), gaf_row("B", "GO:2")).replace("PMID:1", "SGD:7|PMID:12", 1),
+        "ORF\tName\tComplex\tPubMed_id\nA\ta\tx\t12\nB\tb\tx\nC\tc\ty\t1\n",
+        "gene\tcomplex\tpubmed\nA\tx\t3;12\nB\ty\t1\n",
+        tsv(
+            ("#Complex ac", "Recommended name", "Taxonomy identifier", "Cross references", "Expanded participant list"),
+            ("CPX-1", "x", 9606, "wwpdb:1(identity)|pubmed:12(see-also)", "A(1)"),
+            ("CPX-2", "y", 9606, "pubmed:123(see-also)", "B(1)"),
+        ),
+    ],
+)
+def test_annotations_that_cite_a_paper_can_be_excluded(write, text):
+    def terms(**options):
+        return next(iter(mt.read_annotations(write(text), **options).values())).terms
+
+    assert terms(exclude_references="PMID:12") == terms(exclude_references=12) == terms()[1:]
+    assert terms(exclude_references=["2"]) == terms()
+
+
+def test_predicted_complexes_are_dropped(write):
+    header = ("#Complex ac", "Recommended name", "Taxonomy identifier", "Evidence Code", "Expanded participant list")
+    rows = [(f"CPX-{n}", n, 9606, f"ECO:{eco:07}(x)", "A(1)|B(1)") for n, eco in enumerate((5547, 353, 8004))]
+    curated = mt.read_annotation(write(tsv(header, *rows)))
+    assert curated.terms == ("CPX-0", "CPX-1")
+    assert curated.provenance.counts == {"predicted_complexes_dropped": 1, "complexes_from_interactions": 1}
+    with pytest.raises(mt.InputError, match="predicted=True"):
+        mt.read_annotation(write(tsv(header, rows[2])))
+    assert "circular" in mt.read_annotation(write(tsv(header, rows[2])), predicted=True).provenance.notes[0]
+
+
+def test_other_organisms_go_before_propagation(write):
+    path, ontology = write(ANNOTATIONS["gene2go"].replace("M\tGO:2", "M\tGO:3")), write(OBO, "a.obo")
+    assert "GO:3" in mt.read_annotation(path, ontology=ontology).terms
+    for annotation in (
+        mt.read_annotation(path, ontology=ontology, taxon="human"),
+        mt.read_annotation(path, path_through(*"ABC"), ontology=ontology),
+    ):
+        assert (annotation.terms, annotation.provenance.counts["rows_of_other_organisms"]) == (("GO:1", "GO:2"), 1)
+
+
+@pytest.mark.parametrize("header", ["", "Ensembl\tEntrez\tChromosome\n"])
+def test_an_id_map_links_one_column_to_each_side(write, header):
+    rows = [(f"E{number}", "" if number == 5 else number * 10, number % 2 + 1) for number in range(1, 6)]
+    annotation = {1: "x", 2: "x", 10: "y", 20: "y", 30: "z", 40: "z"}
+    table = mt.match(path_through(*(row[0] for row in rows)), annotation, id_map=write(header + tsv(*rows)))
+    assert table["entry"].tolist() == ["10", "20", "30", "40", ""]
+
+
+def test_genes_with_marks_in_their_names_match_whole(write):
+    network = path_through("ARG5,6", "PIP1;2", "X1")
+    assert node_sets(network, write("s\tna\tARG5,6\tPIP1;2\n", "a.gmt")) == ["ARG5,6PIP1;2"]
+    assert node_sets(network, write("complex\tmembers\ns\tARG5,6, PIP1;2\nt\tX1, X2\n")) == ["ARG5,6PIP1;2", "X1"]
+    id_map = write("locus\tsymbol\nL1\tARG5,6\nL2\tPIP1;2\nL3\tX0;X1\nL4\tPIP1;1\n")
+    table = mt.match(network, {"L1": 1, "L2": 1, "L3": 2, "L4": 2}, id_map=id_map)
+    assert table["entry"].tolist() == ["L1", "L2", "L3"]
+
+
+def test_isoforms_versions_and_floats_match_after_exact_ids():
+    network = path_through("P00001-2", "P00002-2", "P00003", "ENSG00000000001.7", "7", "NKX2-5")
+    labels = dict.fromkeys(["P00001", "P00002", "P00002-2", "P00003-PRO_01", "ENSG00000000001", "7.0", "NKX2"], "x")
+    assert mt.match(network, labels)["entry"].tolist() == [
+        *("7.0", "ENSG00000000001", ""),
+        *("P00001", "P00002-2", "P00003-PRO_01"),
+    ]
+
+
+def test_symbols_come_from_the_annotation_or_an_id_map(write):
+    membership = joined(path_through("A", "B", "Z"), write(ANNOTATIONS["cyc2008"]))
+    assert (membership.symbols, membership.unmatched.to_numpy().tolist()) == (("a", "b", ""), [["C", "c"]])
+    info = write(tsv(("#string_protein_id", "preferred_name"), ("1.A", "Alpha"), ("1.B", "Beta")))
+    assert joined(path_through("1.A", "B"), {"A": 1, "B": 2}, info).symbols == ("Alpha", "Beta")
+    assert symbols_of(path_through("1.A", "Z"), as_id_maps(info)) == ("Alpha", "")
+
+
+def test_a_pajek_partition_labels_by_position(write):
+    assert node_sets(path_through(1, 2, 3), write("*Vertices 3\n1\n1\n2\n")) == ["12", "3"]

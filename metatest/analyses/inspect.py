@@ -145,7 +145,7 @@ def _inspection(network: Network | None, annotations: Sequence[Annotation]) -> I
         annotations=pd.DataFrame(rows),
         first_entries=_first_entries(annotations),
         problems=problems,
-        provenance=reduce(Provenance.with_files, records),
+        provenance=reduce(Provenance.merged, [replace(record, counts={}) for record in records], records[0]),
     )
     if not memberships:
         return result

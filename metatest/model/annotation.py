@@ -155,9 +155,9 @@ class Labels:
 
     def restricted(self, positions: Ints) -> Labels:
         codes = self.codes[positions]
-        used = np.unique(codes[codes != UNLABELLED])
-        codes = np.where(codes == UNLABELLED, UNLABELLED, np.searchsorted(used, codes))
-        terms, names = (tuple(texts[index] for index in used) for texts in (self.terms, self.names))
+        used = np.bincount(codes[codes != UNLABELLED], minlength=len(self.terms)) > 0
+        codes = np.append(np.cumsum(used) - 1, UNLABELLED)[codes]
+        terms, names = (tuple(compress(texts, used)) for texts in (self.terms, self.names))
         return Labels(codes, terms, names, self.provenance)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from metatest.io.tables.column import Column
+from metatest.io.tables.numbers import read_numbers
 from metatest.model.annotation import Annotation, Membership
 from metatest.model.arrays import Floats, Ints, indicator
 from metatest.model.errors import UnusableAnnotationError, listing
@@ -48,7 +49,12 @@ def are_measurements(annotation: Annotation, numeric: bool | None = None) -> boo
 
 
 def _numbers(annotation: Annotation) -> Floats:
-    return Column(np.arange(len(annotation.terms)), annotation.terms).numbers()
+    """Each term's value, or NaN for a word."""
+    terms = Column(np.arange(len(annotation.terms)), annotation.terms)
+    numbers, unclear = read_numbers(terms)
+    if unclear.any() and not np.isfinite(numbers).any():
+        return terms.numbers()  # if every number has one comma, its meaning changes only their scale
+    return np.where(terms.where(lambda term: "_" in term), np.nan, numbers)  # Python reads 1_2 as 12
 
 
 def _are_mostly_numbers(annotation: Annotation, numbers: Floats) -> bool:

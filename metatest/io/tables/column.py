@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class Column:
 
     @classmethod
     def joined(cls, parts: Sequence[Column]) -> Column:
+        if len(parts) == 1:
+            return parts[0]
         merged = cls.of(value for part in parts for value in part.values)
         codes = np.empty(sum(len(part) for part in parts), dtype=np.int32)
         row = offset = 0
@@ -70,8 +73,16 @@ class Column:
         passed = np.array([bool(test(value)) for value in self.values], dtype=bool)
         return passed[self.codes] if passed.any() else np.zeros(len(self), dtype=bool)
 
+    def holds(self, *pieces: str) -> bool:
+        """Whether any value has one of the pieces. On a million values, it is far quicker than `where`."""
+        return any(piece in self._text for piece in pieces)
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.values)
+
     def empty(self) -> Mask:
-        return self.where(lambda value: not value)
+        return self.where(lambda value: not value) if "" in self.values else np.zeros(len(self), dtype=bool)
 
     def map(self, change: Callable[[str], str]) -> Column:
         changed = Column.of(map(change, self.values))

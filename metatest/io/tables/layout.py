@@ -23,7 +23,7 @@ _SAMPLE_LINES = 400  # enough to tell columns apart, and read in a few milliseco
 _MOST_TITLES = 10  # lines above a header, as in a paper's supplementary table
 _MOST_CELL_LINES = 1000  # bounds the search for the end of a quote
 _ROW_NUMBER_NAMES = ("", "x", "x1", "unnamed0", "index", "row", "no", "id", "suid", "edgeid")
-_COMMENTS = ("#", "!", "%", "//")
+COMMENTS = ("#", "!", "%", "//")
 
 
 class Row(NamedTuple):
@@ -182,7 +182,7 @@ class Layout:
     def possible_headers(self) -> Iterator[Row]:
         """The rows near the top, without the marks of comments."""
         for line, cells in sorted([*self.remarks, *self.rows[:_MOST_TITLES]]):
-            names = cells[1:] if self.separator == WHITESPACE and cells[0] in _COMMENTS else cells
+            names = cells[1:] if self.separator == WHITESPACE and cells[0] in COMMENTS else cells
             if names:
                 yield Row(line, [names[0].lstrip("#!% "), *names[1:]])
 
@@ -294,7 +294,7 @@ def choose_column(names: Sequence[str], name: str | int, record: Recorder) -> in
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip(' "').startswith(_COMMENTS)
+    return line.lstrip(' "').startswith(COMMENTS)
 
 
 def _are_row_names(rows: list[Row]) -> bool:

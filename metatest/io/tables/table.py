@@ -13,12 +13,13 @@ import pyarrow
 from pyarrow import csv
 
 from metatest.io.tables.column import Column
-from metatest.io.tables.layout import WHITESPACE, Layout, split_rows
+from metatest.io.tables.layout import COMMENTS, WHITESPACE, Layout, split_rows
 from metatest.io.tables.recorder import Recorder
 from metatest.io.tables.source import Source
 from metatest.model.arrays import Ints, Mask
 from metatest.model.errors import InputError, listing
 
+_MANY_TEXTS = 500_000  # from here, the quicker conversion repays its import of pandas
 _LEAST_ARROW_BYTES = 50_000  # below this, either parser takes a few milliseconds
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -82,6 +83,8 @@ def nothing_left(record: Recorder, key: str, number: int) -> InputError:
 
 def note_dates(source: Source, ids: Column, lines: Ints) -> None:
     """Report ids that Excel turned into dates, as it does to SEPT2 and MARCH1."""
+    if not ids.holds("-", " ", "/", "."):
+        return
     rows = np.flatnonzero(ids.where(_DATE.fullmatch)).tolist()
     if len(rows):
         places = listing((f"{ids.at(row)!r} on line {lines[row]}" for row in rows), 10)
@@ -110,11 +113,12 @@ def read_table(layout: Layout, columns: Iterable[int | None]) -> Table:
         np.concatenate([part.overlong for part, _ in parts]),
         np.concatenate([part.unsplit for part, _ in parts]),
     )
-    if layout.header:
-        named = [index for index in wanted if index < len(layout.header)]
+    named = [index for index in wanted if index < len(layout.header or ())]
+    if layout.header and all(table[index].holds(layout.header[index]) for index in named):
         same = [table[i].where(lambda cell, i=i: cell.lstrip("# ") == layout.header[i]) for i in named]  # type: ignore[misc]
         table.drop(np.logical_and.reduce(same), "repeated_headers_skipped")
-    table.drop(table[0].where(layout.is_comment), "comment_lines_skipped")
+    if table[0].holds(*COMMENTS):
+        table.drop(table[0].where(layout.is_comment), "comment_lines_skipped")
     return table
 
 
@@ -160,12 +164,19 @@ def _parse_regular(layout: Layout, block: bytes, wanted: list[int]) -> Table | N
     columns = {}
     for index in wanted:
         array = parsed[str(index)].combine_chunks()
-        values = array.dictionary.to_pylist()
-        if values != [value.strip() for value in values] or ("" in values and (spaced or index == 0)):
-            return None
+        values = _texts(array.dictionary)
         columns[index] = Column(np.frombuffer(array.indices.buffers()[1], np.int32, len(array)).copy(), values)
+        padded = columns[index].holds(" ", "\t", "\v", "\f") and values != [value.strip() for value in values]
+        if padded or ("" in values and (spaced or index == 0)):
+            return None
     if b'"' in block and parsed.num_rows != block.count(b"\n"):
         return None
     lines = np.arange(parsed.num_rows, dtype=np.int32)
     no_rows = np.zeros(len(lines), dtype=bool)
     return Table(layout.source, columns, lines, no_rows, no_rows)
+
+
+def _texts(strings: pyarrow.StringArray) -> list[str]:
+    many = len(strings) >= _MANY_TEXTS
+    texts: list[str] = strings.to_numpy(zero_copy_only=False).tolist() if many else strings.to_pylist()
+    return texts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -80,8 +81,8 @@ class _File:
         return self.plan(Evidence(nodes, annotation.id_maps))
 
     def plan(self, evidence: Evidence | None) -> _Plan:
-        shape = self.lines.shape(evidence) if self.lines else "table"
         try:
+            shape = self.lines.shape(evidence) if self.lines else "table"
             plan = self._table_plan(evidence) if shape == "table" else _Plan(shape)
         except UnclearTableError as error:
             error.args = (f"{self.path.name}: {error}",)
@@ -162,8 +163,15 @@ class _Origin:
                 f"{listing(found, 20)}. Choose with column= (--column), or pass the network to read_annotations."
             )
         new = found.get(self.name) or next(iter(found.values()))
+        provenance = new.provenance
+        if unseen := found.keys() - self.file.annotations(self.plan).keys() - {new.name}:
+            provenance = provenance.noted(
+                f"With {nodes.name}, {self.file.path.name} also holds {listing(sorted(unseen))}. "
+                "Pass the network to read_annotations to get them all."
+            )
         return replace(
             new,
+            provenance=provenance,
             name=new.name if annotation.name == self.name else annotation.name,
             id_maps=annotation.id_maps,
             source=annotation.source,
@@ -200,6 +208,8 @@ def _may_be_sets(layout: Layout, sure_of_header: bool) -> bool:
     lengths = [len(row.cells) for row in layout.rows]
     if max(lengths) < 3 or any("" in row.cells for row in layout.rows):
         return False
+    if sum(any(re.search(r"[|;]|, ", cell) for cell in row.cells) for row in layout.rows) > len(lengths) / 2:
+        return layout.separator == WHITESPACE and not layout.header  # else its lists are inside its cells
     if layout.header and max(lengths) > len(layout.header):
         return layout.separator == WHITESPACE or sum(n > len(layout.header) for n in lengths) > len(lengths) / 10
     if layout.header:
@@ -242,7 +252,7 @@ def _read_table(request: Request, layout: Layout, sure: bool) -> dict[str, Annot
     if request.numbered_rows:
         first_line = 2 if layout.header else 1
         numbers = Column(np.arange(len(grid)), [str(line - first_line) for line in grid.lines.tolist()])
-        grid = replace(grid, columns=[*grid.columns, numbers], titles=[*(grid.titles or grid.names), ""])
+        grid = replace(grid, columns=[*grid.columns, numbers], titles=grid.titles and [*grid.titles, ""], indexed=True)
     return _File(source.path, source.provenance, options, grid, node=node, chosen=chosen).read(request.evidence)
 
 

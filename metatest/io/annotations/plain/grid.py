@@ -15,12 +15,16 @@ from metatest.model.arrays import Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`titles` is the header, if there is one; it was `commented` if it began with #."""
+    """`titles` is the header, if there is one; it was `commented` if it began with #.
+
+    With `indexed`, the last column is not the table's own: it is the index of a DataFrame, which counts the rows.
+    """
 
     columns: Sequence[Column]
     lines: Ints
     titles: Sequence[str] | None = None
     commented: bool = False
+    indexed: bool = False
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], lines: Ints, titles: Sequence[str] | None = None) -> Grid:
@@ -41,7 +45,7 @@ class Grid:
         for number, title in enumerate(self.titles or [""] * self.width, 1):
             name = title or f"column {number}"
             names[f"{name} (column {number})" if name in names else name] = None
-        return list(names)
+        return [*list(names)[:-1], "the index"] if self.indexed else list(names)
 
     @cached_property
     def words(self) -> list[str]:
@@ -49,7 +53,10 @@ class Grid:
 
     def is_untitled(self, column: int) -> bool:
         """Whether the header passes over a column, as R and pandas do for row names."""
-        return self.titles is not None and not self.titles[column]
+        return self.is_index(column) or (self.titles is not None and not self.titles[column])
+
+    def is_index(self, column: int) -> bool:
+        return self.indexed and column == self.width - 1
 
     def is_distinct(self, column: int) -> bool:
         cells = self.columns[column]
@@ -67,4 +74,5 @@ class Grid:
         rows = [column.texts() for column in self.columns]
         if self.titles:
             rows = [[title, *cells] for title, cells in zip(self.titles, rows, strict=True)]
-        return Grid.of_rows(rows[1:], np.full(self.width - 1, self.lines[0]), rows[0])
+        rows = rows[:-1] if self.indexed else rows
+        return Grid.of_rows(rows[1:], np.full(len(rows) - 1, self.lines[0]), rows[0])

@@ -44,7 +44,8 @@ def table_layout(request: Request) -> tuple[Layout, bool]:
     if request.evidence and request.evidence.is_node(first[0]):
         return layout, False
     sure = _names_above_labels(layout)
-    if sure or not first[0] or layout.first_row_stands_out((0,)) or _stands_above_nodes(layout, request.evidence):
+    looks_apart = _has_blank_corner(layout) or _titles_empty_columns(layout) or layout.first_row_stands_out((0,))
+    if sure or looks_apart or _stands_above_nodes(layout, request.evidence):
         return layout.first_row_as_header(), sure
     return layout, False
 
@@ -79,6 +80,22 @@ def _under_comment(sniffed: Layout, body: Layout) -> Layout | None:
         return None
     found = sniffed.under_header(lambda words: words == [keyword(cell) for cell in cells])
     return found if found and not _recurs(found) and not body.first_row_stands_out((0,)) else None
+
+
+def _has_blank_corner(layout: Layout) -> bool:
+    """R and pandas leave the cell above the row names empty."""
+    below = layout.sample(0, 1)
+    if layout.rows[0].cells[0] or len(below) < len(layout.rows) - 1:
+        return False
+    return len(set(below)) > len(below) / 2
+
+
+def _titles_empty_columns(layout: Layout) -> bool:
+    """Whether the first row alone has more cells, all of them plain words."""
+    first, lengths = layout.rows[0].cells, {len(row.cells) for row in layout.rows[1:]}
+    if len(layout.rows) <= 3 or len(lengths) > 1 or len(first) <= max(lengths) or layout.separator == WHITESPACE:
+        return False
+    return all(keyword(cell).isalpha() for cell in first) and not _recurs(layout.first_row_as_header())
 
 
 def _recurs(layout: Layout) -> bool:

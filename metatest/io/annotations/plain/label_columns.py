@@ -124,7 +124,7 @@ class _Labels:
 
     def __init__(self, source: Source, grid: Grid, key: Key, entries: _Entries, options: AnnotationOptions) -> None:
         self.source, self.grid, self.key, self.entries, self.options = source, grid, key, entries, options
-        self.others = [column for column in range(grid.width) if column != key.column]
+        self.others = [column for column in range(grid.width) if column != key.column and not grid.is_index(column)]
         self.used: list[int] = []
 
     def chosen(self, columns: Sequence[int]) -> dict[str, Annotation]:
@@ -179,6 +179,8 @@ class _Labels:
             return "empty"
         if len(sizes) == 1:
             return "one value" if sizes[0] == len(annotation.entries) else None
+        if self._holds_terms(column):
+            return None
         named_like_ids = names_ids(self.grid.words[column]) or self.grid.is_untitled(column)
         if named_like_ids and len(sizes) > _NEARLY_ALL * sizes.sum():
             return "ids"

@@ -16,15 +16,16 @@ from metatest.io.matching.evidence import Evidence, is_numbering, meet_by_chance
 from metatest.io.matching.id_maps import NO_VALUE, split_ids
 from metatest.io.matching.keywords import names_ids, names_nodes
 from metatest.io.matching.lookup import NO_MATCH
-from metatest.io.tables.column import Column, is_number
+from metatest.io.tables.column import Column, as_number, is_number
 from metatest.model.arrays import Ints
 from metatest.model.errors import InputError
-from metatest.model.ids import plain_id, whole_numbers
+from metatest.model.ids import whole_numbers
 
 _MEMBER_TITLES = re.compile(r".*(members|subunits|participants|genes|proteins|nodes)")
 _NEARLY_ALL = 0.9
 _RIVAL = 0.5  # a column that matches this share of the best one's nodes could be the right one too
 _SEVERAL = 1.5  # nodes in a cell: a set has several, where the names of one gene match once
+_FEWER = 4  # a column with so many times fewer values than another holds its labels
 _SAMPLE = 200  # cells that show what a column is like
 _MANY_COLUMNS = 20  # in a narrower table, a top row of numbers is a row of labels
 
@@ -50,13 +51,14 @@ class UnclearTableError(InputError):
 def guessed_key(grid: Grid, labels: Collection[int]) -> Key:
     """Without a network: the column named like nodes, or else the first that could hold them."""
     free = [column for column in range(grid.width) if column not in labels]
-    variety = [len(grid.columns[column].values) for column in free]
+    variety = {column: len(grid.columns[column].values) for column in free if not grid.is_untitled(column)}
+    most = max((n for column, n in variety.items() if not _has_fractions(grid.columns[column])), default=0)
 
     def merit(column: int) -> tuple[bool, ...]:
         word, cells = grid.words[column], grid.columns[column]
         numbers_rows = _counts_rows(cells)
         return (
-            len(cells.values) > max(variety) / 20 or names_nodes(word),
+            names_nodes(word) or (len(cells.values) > max(1, most / _FEWER) and not _has_fractions(cells)),
             word == "index" and grid.commented,
             names_nodes(word) and not (numbers_rows and word in ("id", "index")) and word not in ("id", "name"),
             names_nodes(word) and word != "index",
@@ -64,6 +66,10 @@ def guessed_key(grid: Grid, labels: Collection[int]) -> Key:
         )
 
     return key_in(grid, max(free, key=merit), None)
+
+
+def _has_fractions(cells: Column) -> bool:
+    return any(is_number(cell) and not as_number(cell).is_integer() for cell in cells.values[:_SAMPLE])
 
 
 def _counts_rows(cells: Column) -> bool:
@@ -129,9 +135,11 @@ class _Candidate:
 
     @cached_property
     def numbers(self) -> Ints | None:
-        values = [value for value in self.grid.columns[self.column].values if value and value not in NO_VALUE]
-        numbers = whole_numbers(values)
-        return whole_numbers([plain_id(value) for value in values]) if numbers is None and "." in values[0] else numbers
+        """The distinct ids in the column, if all are whole numbers."""
+        values = self.grid.columns[self.column].values
+        if self.in_lists:
+            values = list({name for cell in values for name in split_ids(cell, self.spaces)})
+        return whole_numbers([value.removesuffix(".0") for value in values if value and value not in NO_VALUE])
 
     @property
     def counts_rows(self) -> bool:
@@ -152,6 +160,8 @@ class _Candidate:
             return False
         if self.column == 0:
             return False
+        if self.in_lists and self.n_nodes > 2 * len(self.grid):
+            return False  # lists of labels would not hold more numbers than the table has rows
         leads = self.grid.titles is None or (self.column == 1 and self.grid.is_untitled(0))
         if not leads:
             return True
@@ -162,6 +172,10 @@ class _Candidate:
     @property
     def is_plausible(self) -> bool:
         return self.n_nodes >= max(1, LEAST_SHARE * min(self.evidence.n_nodes, len(self.whole)))
+
+    def is_convincing(self, best: _Candidate) -> bool:
+        """Whether this column can stand, though numbers that may be no ids match more nodes."""
+        return names_ids(self.word) or self.n_nodes >= _RIVAL * best.n_nodes
 
     @property
     def preference(self) -> tuple[bool, bool, bool]:
@@ -207,10 +221,10 @@ def matched_key(grid: Grid, labels: Collection[int], evidence: Evidence) -> Key 
         return Key(0, direction="every column")
     if any(names_nodes(c.word) or c.numbers is None for c in candidates):
         candidates = [candidate for candidate in candidates if not candidate.counts_rows]
+    doubtful = [c for c in matching[:1] if c.matches_by_chance and c.n_nodes >= _RIVAL * evidence.n_nodes]
+    if doubtful and evidence.is_numbered and not any(candidate.is_convincing(doubtful[0]) for candidate in candidates):
+        raise _unclear(grid, doubtful + candidates, "the numbers that match best may be no ids", final=False)
     if not candidates:
-        doubtful = [c for c in matching if c.n_nodes >= _NEARLY_ALL * evidence.n_nodes]
-        if doubtful:
-            raise _unclear(grid, doubtful, "only numbers that may be no ids match the network", final=False)
         return None
     best = candidates[0]
     rivals = [candidate for candidate in candidates if candidate.n_nodes >= _RIVAL * best.n_nodes]
@@ -219,7 +233,8 @@ def matched_key(grid: Grid, labels: Collection[int], evidence: Evidence) -> Key 
         best, *equals = [rival for rival in rivals if rival.preference == top]
         if any(best.contradicts(rival) for rival in equals):
             raise _unclear(grid, rivals, "several columns match the network, but not row for row")
-    if best.counts_rows and not _rows_are_nodes(best, candidates):
+    if best.counts_rows and not _rows_are_nodes(best, matching):
+        rivals = [candidate for candidate in matching if candidate.n_nodes >= _RIVAL * best.n_nodes]
         raise _unclear(grid, rivals, "only its row numbers match the network, perhaps by chance", final=False)
     return best.key
 
@@ -227,23 +242,31 @@ def matched_key(grid: Grid, labels: Collection[int], evidence: Evidence) -> Key 
 def _matching_columns(grid: Grid, labels: Collection[int], evidence: Evidence) -> list[_Candidate]:
     """The columns that hold nodes, best first."""
     candidates = [_Candidate(grid, column, evidence) for column in range(grid.width) if column not in labels]
-    return sorted((c for c in candidates if c.is_plausible), key=lambda candidate: -candidate.n_nodes)
+    matching = sorted((c for c in candidates if c.is_plausible), key=lambda candidate: -candidate.n_nodes)
+    # A DataFrame has an index whether or not its author meant one, so any column that would do comes first.
+    if any(not grid.is_index(c.column) and not c.matches_by_chance and c.is_convincing(matching[0]) for c in matching):
+        return [candidate for candidate in matching if not grid.is_index(candidate.column)]
+    return matching
 
 
 def _are_sets(grid: Grid, candidates: Sequence[_Candidate]) -> bool:
     """Whether each column lists other nodes under the name of a set, as people keep gene lists in a spreadsheet."""
-    if grid.titles is None or len(candidates) < grid.width or any(map(names_ids, grid.words)):
+    if grid.titles is None or len(candidates) < grid.width - grid.indexed or any(map(names_ids, grid.words)):
         return False
     if any(c.in_lists or c.numbers is not None or not grid.is_distinct(c.column) for c in candidates):
         return False
     unequal = any("" in column.values for column in grid.columns)
-    return (grid.width > 2 or unequal) and all(candidates[0].contradicts(other) for other in candidates[1:])
+    return (len(candidates) > 2 or unequal) and all(candidates[0].contradicts(other) for other in candidates[1:])
 
 
-def _rows_are_nodes(rows: _Candidate, candidates: Sequence[_Candidate]) -> bool:
-    if rows.n_nodes < _NEARLY_ALL * rows.evidence.n_nodes:
+def _rows_are_nodes(rows: _Candidate, matching: Sequence[_Candidate]) -> bool:
+    """Whether the rows are in the order of the nodes, and no other numbers could be theirs."""
+    others = [c for c in matching if c is not rows and rows.contradicts(c)]
+    if rows.n_nodes < _NEARLY_ALL * rows.evidence.n_nodes or any(
+        c.n_nodes > _NEARLY_ALL * rows.n_nodes for c in others
+    ):
         return False
-    has_other_ids = any(map(names_nodes, rows.grid.words)) or len(candidates) > 1
+    has_other_ids = any(map(names_nodes, rows.grid.words)) or any(c.n_nodes > _RIVAL * rows.n_nodes for c in others)
     return rows.n_nodes >= _NEARLY_ALL * len(rows.grid) or not has_other_ids
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from metatest.io.annotations.building import Request, annotation_of
 from metatest.io.annotations.plain.grid import Grid
+from metatest.io.annotations.plain.node_column import UnclearTableError
 from metatest.io.matching.evidence import Evidence
 from metatest.io.matching.lookup import NO_MATCH
 from metatest.io.tables.column import Column, is_number
@@ -50,6 +51,8 @@ class Lines:
             return "table"
         if not evidence.count(rows[0]) and len(rows) > lengths[0] and lengths == sorted(lengths, reverse=True):
             return "sets in columns"
+        _check_separator(first, evidence)
+        _check_separator([cells[-1] for cells in rows], evidence)
         if _numbers_the_sets(first, later):
             return "named sets"
         return _matched_shape(rows, evidence)
@@ -89,6 +92,14 @@ class Lines:
         weighted = all(re.search(r",\d+$", cell) for _, cell in cells) and len(cells) > _ENOUGH_MATCHES
         weight = re.compile(r",\d+$") if weighted else _WEIGHT
         return _named_sets(source, [(row[0], [weight.sub("", c) for c in row[n_leading:]]) for _, row in self.rows])
+
+
+def _check_separator(end_cells: Sequence[str], evidence: Evidence) -> None:
+    if all("," in cell and not evidence.is_node(cell) and evidence.count(cell.split(",")) for cell in end_cells):
+        raise UnclearTableError(
+            f"cells such as {end_cells[0]!r} seem to hold a name and a node, so its separator is unclear. "
+            "Save it with tabs, and if need be name the members with node_column= (--node-column)."
+        )
 
 
 def _matched_shape(rows: Sequence[list[str]], evidence: Evidence) -> Shape:
@@ -159,8 +170,9 @@ def unnamed_sets(source: Source, sets: Sequence[Sequence[str]]) -> dict[str, Ann
 
 
 def sets_in_columns(source: Source, grid: Grid) -> dict[str, Annotation]:
-    source.record.read(Reading(source.name, "sets in columns", {"node": grid.names}))
-    return _named_sets(source, [(name, column.values) for name, column in zip(grid.names, grid.columns, strict=True)])
+    sets = [(grid.names[at], column.values) for at, column in enumerate(grid.columns) if not grid.is_index(at)]
+    source.record.read(Reading(source.name, "sets in columns", {"node": [name for name, _ in sets]}))
+    return _named_sets(source, sets)
 
 
 def read_lines(layout: Layout) -> Lines:
