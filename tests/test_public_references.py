@@ -36,7 +36,7 @@ def collins(public):
 
 
 def graph_tools_fit(network):
-    """Its blocks and length. The references were measured on fits of this quality."""
+    """Its blocks and length. It is longer than ours, with fewer blocks."""
     library = graph_tool()
     graph = library.Graph(directed=network.directed)
     graph.add_vertex(network.n_nodes)
@@ -64,13 +64,15 @@ def test_collins(collins, yeast):
 
 
 def test_krogan(public, yeast):
+    """The reference's fit lies between graph-tool's coarser one and our finer one, and so must its savings."""
     network = mt.read_network(public / "yeast/krogan2006_core.txt")
-    blocks = graph_tools_fit(network)[0]
-    savings, shares = zip(
-        *(saving_and_share(network, annotation, blocks) for annotation in yeast.values()), strict=True
-    )
-    assert savings == pytest.approx((2068, 2112, 1398, 1005), rel=0.12)
-    assert shares == pytest.approx((0.69, 0.72, 0.57, 0.40), abs=0.04)
+    fits = graph_tools_fit(network)[0], mt.fit(network, rng=1).partition.to_numpy() - 1
+    for annotation, saving, share in zip(
+        yeast.values(), (2068, 2112, 1398, 1005), (0.69, 0.72, 0.57, 0.4), strict=True
+    ):
+        coarse, fine = (saving_and_share(network, annotation, blocks) for blocks in fits)
+        assert 0.8 * saving < coarse[0] < saving < fine[0] < 1.25 * saving
+        assert (coarse[1], fine[1]) == pytest.approx((share, share), abs=0.04)
 
 
 def test_huri(public, ontology):
