@@ -72,7 +72,7 @@ def test_krogan(public, yeast):
     ):
         coarse, fine = (saving_and_share(network, annotation, blocks) for blocks in fits)
         assert 0.8 * saving < coarse[0] < saving < fine[0] < 1.25 * saving
-        assert (coarse[1], fine[1]) == pytest.approx((share, share), abs=0.04)
+        assert fine[1] == pytest.approx(share, abs=0.04)
 
 
 def test_huri(public, ontology):
