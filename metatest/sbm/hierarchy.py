@@ -17,19 +17,20 @@ from metatest.sbm.moves.state import CORRECTED, UNCORRECTED, UPPER
 _SPLITS = ("links", "random", "links", "degree")  # most structure is assortative, so connected parts come twice
 _SWEEPS, _UPPER_SWEEPS = 3, 2  # between a round's splits and its merges
 _SPARE_SHARE = 0.3  # of the blocks, at most, are split in a round: empty blocks slow every move
-_GROWING_ROUNDS = 9
+_GROWING_ROUNDS = 9  # enough for 512 groups; annealing goes on splitting
+# A split that costs up to so many nats, times the temperature, is tried out: its gain may show once neighbours move.
+_TRIAL, _UPPER_TRIAL = 4.0, 1.0
 
 
 class Hierarchy:
     """`levels[0]` groups the nodes, and each further level groups the one below. The last has a group a side.
 
-    The blocks of `pinned` nodes stay as they are. `charge` weighs the blocks' partition cost in merges.
+    The blocks of `pinned` nodes stay as they are.
     """
 
     def __init__(self, nodes: Items, levels: Sequence[Ints], model: Model, rng: np.random.Generator) -> None:
         self.levels = list(levels)
         self.pinned: Mask | None = None
-        self.charge = 1.0
         self._nodes, self._model, self._rng = nodes, model, rng
         self._splits, self._upper_splits = itertools.cycle(_SPLITS), itertools.cycle(_SPLITS)
         if len(levels) == 1:
@@ -56,16 +57,19 @@ class Hierarchy:
 
     def sweep(self, temperatures: Sequence[float], priors: Priors | None = None) -> None:
         """Move single nodes. `priors` take the place of the partition cost."""
-        mover = self._lowest(charge=self.charge if priors is None else 0.0)
+        mover = self._lowest(charge=1.0 if priors is None else 0.0)
         mover.sweep(temperatures, priors)
         self._keep(0, mover)
 
-    def improve_blocks(self, temperature: float, n_sweeps: int = _SWEEPS) -> None:
-        """One round for the lowest level. Sweeps come between splits and merges, to try the new blocks out."""
+    def improve_blocks(self, temperature: float, n_sweeps: int = _SWEEPS, charge: float = 1.0) -> None:
+        """One round for the lowest level. Sweeps come between splits and merges, to try the new blocks out.
+
+        `charge` is the share of the partition cost that a merge is taken to save.
+        """
         mover = self._lowest(int(_SPARE_SHARE * self.n_blocks) + 2)
-        mover.split(temperature, by=next(self._splits))
+        mover.split(temperature, _TRIAL * temperature, next(self._splits))
         mover.sweep([temperature] * n_sweeps)
-        mover.state.charge[0] = self.charge
+        mover.state.charge[0] = charge
         mover.merge()
         self._keep(0, mover)
 
@@ -80,7 +84,7 @@ class Hierarchy:
                 if len(levels) == 1:
                     levels.append(np.arange(n_groups))
                 mover = Mover(items, levels, UPPER, True, self._rng, n_spare=int(spare_share * n_groups) + 2)
-                mover.split(temperature, by=by)
+                mover.split(temperature, _UPPER_TRIAL * temperature, by)
                 mover.sweep([temperature] * _UPPER_SWEEPS)
                 mover.merge()
                 self._keep(level, mover)

@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     shuffles: int
 
 
-EFFORTS = {"quick": Effort(1, 6, 2), "normal": Effort(2, 14, 3), "thorough": Effort(6, 60, 6)}
+EFFORTS = {"quick": Effort(1, 6, 2), "normal": Effort(2, 12, 3), "thorough": Effort(6, 60, 6)}
 _ONE_THREAD_EDGES = 2_000  # below this, Python does most of the work, and threads would only wait for each other
 
 

@@ -23,6 +23,7 @@ class Scorer:
 
     def __init__(self, graph: Graph, scores: Floats | None, model: Model) -> None:
         self._model = model
+        self._known: dict[bytes, Candidate] = {}
         self._graph = graph_tool().Graph(directed=graph.directed)
         self._graph.add_vertex(graph.n_nodes)
         self._graph.add_edge_list(np.array(graph.edges, dtype=np.int64))
@@ -31,17 +32,23 @@ class Scorer:
 
     def __call__(self, levels: Sequence[Ints]) -> Candidate:
         """The last level must have one group, or one a side. A flat model ignores all but the first."""
+        levels = _in_standard_order(levels if self._model.nested else levels[:1])
+        key = b"".join(level.tobytes() for level in levels)
+        if key not in self._known:  # on a small network, most searches end in the same place
+            self._known[key] = self._candidate(levels)
+        return self._known[key]
+
+    def _candidate(self, levels: list[Ints]) -> Candidate:
         inference = graph_tool().inference
         options = {"deg_corr": self._model.degree_corrected, "pclabel": self._sides}
         with one_thread():
-            if self._model.nested:
-                top = np.zeros(levels[-1].max() + 1, dtype=np.int64)
+            if self._model.nested and (levels[0].any() or self._sides is not None):
+                top = [] if self._sides is None else [np.zeros(levels[-1].max() + 1, dtype=np.int64)]
                 state = inference.NestedBlockState(
-                    self._graph, bs=[*levels, top], base_type=_state_without_table(), state_args=options
+                    self._graph, bs=levels + top, base_type=_state_without_table(), state_args=options
                 )
                 lowest = state.levels[0]
-            else:
-                levels = levels[:1]
+            else:  # one block has the same length in both models
                 state = lowest = _state_without_table()(self._graph, b=levels[0], **options)
             length = state.entropy() + self._table_correction(lowest) + self._weights_length(levels[0])
             partition_cost = lowest.entropy(adjacency=False, degree_dl=False, edges_dl=False)
@@ -66,6 +73,19 @@ class Scorer:
         log_q = graph_tool().inference.blockmodel.libinference.log_q
         used = sum(map(log_q, totals.tolist(), sizes.tolist()))
         return float(exact_log_partitions(totals, sizes).sum() - used)
+
+
+def _in_standard_order(levels: Sequence[Ints]) -> list[Ints]:
+    """Number each level's groups by their first members, and end at the first level that merges nothing."""
+    result: list[Ints] = []
+    old_numbers = np.arange(len(levels[0]))
+    for level in levels:
+        if result and level.max() + 1 == len(level):
+            break
+        groups = level[old_numbers]
+        old_numbers = np.argsort(np.unique(groups, return_index=True)[1])
+        result.append(np.argsort(old_numbers)[groups])
+    return result
 
 
 @cache

@@ -11,6 +11,7 @@ import numpy as np
 from metatest.model.arrays import UNLABELLED, Ints, renumber, with_unlabelled_group
 from metatest.model.graph import Graph
 from metatest.model.terms import Terms
+from metatest.runtime.seeds import derive
 from metatest.sbm.candidates import Model
 from metatest.sbm.hierarchy import Hierarchy
 from metatest.sbm.moves.items import Items
@@ -19,9 +20,13 @@ from metatest.stats.spectral import spectral_blocks
 
 Levels: TypeAlias = list[Ints]
 
-_STARTING_BLOCKS = 2.0  # times the square root of the edges: about as many as the nested model ever keeps
-_HOT = 1.0  # the temperature at which moves sample the posterior
+_STARTING_BLOCKS = 4.0  # times the square root of the edges: more than a fit keeps, as merging is surer than splitting
+_HOT = 1.15  # at 1, full sweeps would sample the posterior; those that draw from a shortlist run a little colder
+_COOL = 0.2  # little moves between this and zero
 _WARM = 0.6  # enough to loosen a good start, but not to forget it
+_CHARGE = 0.15  # terms predict most of a partition, so that a merge saves only a part of its plain cost
+# On a tiny network the best fit is within reach, and several short searches find it more often than a long one.
+_TINY_EDGES, _TINY_ATTEMPTS = 1000, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +43,18 @@ class Search:
 
     def plain(self, seed: int) -> list[Levels]:
         """One restart without labels: too many spectral blocks, a hierarchy above them, and annealing."""
+        if self.graph.n_edges >= _TINY_EDGES:
+            return [self._attempt(self.rounds, seed).levels]
+        attempts = [self._attempt(self.rounds // 2, derive(seed, number)) for number in range(_TINY_ATTEMPTS)]
+        return [min(attempts, key=Hierarchy.cost).levels]
+
+    def _attempt(self, n_rounds: int, seed: int) -> Hierarchy:
         n_blocks = min(int(_STARTING_BLOCKS * math.sqrt(self.graph.n_edges)), self.graph.n_nodes // 3, MOST_BLOCKS // 2)
         hierarchy = self._start([spectral_blocks(self.graph, n_blocks, seed)], seed)
-        hierarchy.sweep([_HOT] * 2)
+        hierarchy.sweep([_WARM] * 2)
         hierarchy.grow_upper_levels(_HOT)
-        return [_annealed(hierarchy, _HOT, self.rounds)]
+        _annealed(hierarchy, _HOT, n_rounds)
+        return hierarchy
 
     def fixed(self, labels: Ints, seed: int) -> list[Levels]:
         """The best hierarchy above blocks that are the labels."""
@@ -72,9 +84,8 @@ class Search:
     def guided(self, terms: Terms, start: Levels, seed: int) -> list[Levels]:
         """Anneal with each node's prior over blocks set by its terms."""
         hierarchy = self._start(start, seed)
-        hierarchy.charge = 0.3
         for temperature in np.linspace(_WARM, 0, max(self.rounds // 2, 2)):
-            hierarchy.improve_blocks(temperature, n_sweeps=0)
+            hierarchy.improve_blocks(temperature, n_sweeps=0, charge=_CHARGE)
             hierarchy.sweep([temperature] * 2, terms.priors(hierarchy.blocks))
             hierarchy.improve_upper_levels(temperature)
         return [hierarchy.levels]
@@ -87,8 +98,9 @@ class Search:
 
 
 def _annealed(hierarchy: Hierarchy, start: float, n_rounds: int) -> Levels:
-    """Cool evenly to zero, where one more round settles what the last merges and splits left."""
-    for temperature in [*np.linspace(start, 0, n_rounds), 0.0]:
+    """Cool evenly, and end at zero, where a last sweep settles what the merges left."""
+    for temperature in [*np.linspace(start, _COOL, n_rounds), 0.0]:
         hierarchy.improve_blocks(temperature)
         hierarchy.improve_upper_levels(temperature)
+    hierarchy.sweep([0.0] * 2)
     return hierarchy.levels
