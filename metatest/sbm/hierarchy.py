@@ -17,6 +17,7 @@ from metatest.sbm.moves.state import CORRECTED, UNCORRECTED, UPPER
 _SPLITS = ("links", "random", "links", "degree")  # most structure is assortative, so connected parts come twice
 _SWEEPS, _UPPER_SWEEPS = 3, 2  # between a round's splits and its merges
 _SPARE_SHARE = 0.3  # of the blocks, at most, are split in a round: empty blocks slow every move
+_ANY_COST = 1e6
 _GROWING_ROUNDS = 9  # enough for 512 groups; annealing goes on splitting
 # A split that costs up to so many nats, times the temperature, is tried out: its gain may show once neighbours move.
 _TRIAL, _UPPER_TRIAL = 4.0, 1.0
@@ -72,6 +73,19 @@ class Hierarchy:
         mover.state.charge[0] = charge
         mover.merge()
         self._keep(0, mover)
+
+    def coarsened(self, share: float, temperature: float) -> Hierarchy:
+        """A copy with only a share of the blocks, by the cheapest merges, whatever they cost."""
+        result = Hierarchy(self._nodes, self.levels, self._model, self._rng)
+        mover, wanted = result._lowest(), int(share * self.n_blocks)
+        while (n_blocks := mover.state.n_blocks) > wanted:
+            # Two blocks often choose each other, so it takes up to twice as many as the merges that are wanted.
+            mover.merge(_ANY_COST, share=min(1.5 * (1 - wanted / n_blocks), 0.6))
+            mover.sweep([temperature])
+            if mover.state.n_blocks == n_blocks:
+                break
+        result._keep(0, mover)
+        return result
 
     def improve_upper_levels(self, temperature: float, spare_share: float = _SPARE_SHARE) -> None:
         """One round for each level above the blocks. A split of the top makes a new level."""

@@ -16,6 +16,7 @@ from metatest.model.arrays import Ints
 from metatest.model.errors import MissingDependencyError, require
 
 _PACKAGE = "graph-tool-base>=2.98,<3"
+_INSTALL = f'conda install -c conda-forge "{_PACKAGE}"'
 
 # graph-tool and NumPy each have one global generator, so threads must take turns.
 _generators = threading.RLock()
@@ -35,16 +36,21 @@ def graph_tool() -> Any:
     require_graph_tool()
     with _generators, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about drawing libraries that we do not use
-        import graph_tool
+        try:
+            import graph_tool
 
-        if not graph_tool.__version__.startswith("2."):
+            release = graph_tool.__version__.split()[0]
+            if release.startswith("2."):
+                # inference cannot be imported first: it and draw import each other.
+                import graph_tool.draw
+                import graph_tool.inference
+        except Exception as error:  # a compiled library that does not match can raise almost anything
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
             raise MissingDependencyError(
-                f"graph-tool {graph_tool.__version__.split()[0]} is not supported. "
-                f'Install version 2 with: conda install -c conda-forge "{_PACKAGE}"'
-            )
-        # inference cannot be imported first: it and draw import each other.
-        import graph_tool.draw
-        import graph_tool.inference
+                f"graph-tool is installed, but cannot be loaded ({cause}). Install it again with: {_INSTALL}"
+            ) from error
+    if not release.startswith("2."):
+        raise MissingDependencyError(f"graph-tool {release} is not supported. Install version 2 with: {_INSTALL}")
     return graph_tool
 
 
@@ -87,5 +93,4 @@ def set_field(field: Any, nodes: Ints, log_priors: Any) -> None:
 
 
 def version() -> str:
-    """Run this as a task, so that a process that only hands out work need not import graph-tool."""
     return str(graph_tool().__version__.split()[0])

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from metatest.model.arrays import UNLABELLED, Ints, renumber, with_unlabelled_group
+from metatest.model.arrays import UNLABELLED, Floats, Ints, renumber, with_unlabelled_group
 from metatest.model.graph import Graph
 from metatest.model.terms import Terms
 from metatest.runtime.seeds import derive
@@ -24,6 +24,7 @@ _STARTING_BLOCKS = 4.0  # times the square root of the edges: more than a fit ke
 _HOT = 1.15  # at 1, full sweeps would sample the posterior; those that draw from a shortlist run a little colder
 _COOL = 0.2  # little moves between this and zero
 _WARM = 0.6  # enough to loosen a good start, but not to forget it
+_KEPT = 0.55  # of the blocks, in a trial with fewer: a little over half, which one pass of merges can reach
 _CHARGE = 0.15  # terms predict most of a partition, so that a merge saves only a part of its plain cost
 # On a tiny network the best fit is within reach, and several short searches find it more often than a long one.
 _TINY_EDGES, _TINY_ATTEMPTS = 1000, 3
@@ -53,7 +54,11 @@ class Search:
         hierarchy = self._start([spectral_blocks(self.graph, n_blocks, seed)], seed)
         hierarchy.sweep([_WARM] * 2)
         hierarchy.grow_upper_levels(_HOT)
-        _annealed(hierarchy, _HOT, n_rounds)
+        temperatures = np.linspace(_HOT, _COOL, n_rounds)
+        n_hot = max(n_rounds // 4, 2)
+        _anneal(hierarchy, temperatures[:n_hot])
+        hierarchy = _coarsest_that_pays(hierarchy, temperatures[n_hot - 1])
+        _cool(hierarchy, temperatures[n_hot:])
         return hierarchy
 
     def fixed(self, labels: Ints, seed: int) -> list[Levels]:
@@ -77,8 +82,9 @@ class Search:
         hierarchy = self._start([blocks], seed)
         hierarchy.grow_upper_levels(_HOT)
         hierarchy.pinned = labelled
-        exact = _annealed(hierarchy, _WARM, self.rounds // 3)
-        released = _annealed(self._start(exact, seed), _WARM, self.rounds // 3)
+        temperatures = np.linspace(_WARM, _COOL, self.rounds // 3)
+        exact = _cool(hierarchy, temperatures)
+        released = _cool(self._start(exact, seed), temperatures)
         return [exact, released] if derived else [exact, released, *self.guided(terms, exact, seed)]
 
     def guided(self, terms: Terms, start: Levels, seed: int) -> list[Levels]:
@@ -97,10 +103,34 @@ class Search:
         return renumber(2 * groups.astype(np.int64) + self.nodes.sides)
 
 
-def _annealed(hierarchy: Hierarchy, start: float, n_rounds: int) -> Levels:
-    """Cool evenly, and end at zero, where a last sweep settles what the merges left."""
-    for temperature in [*np.linspace(start, _COOL, n_rounds), 0.0]:
+def _anneal(hierarchy: Hierarchy, temperatures: Floats) -> None:
+    for temperature in temperatures:
         hierarchy.improve_blocks(temperature)
         hierarchy.improve_upper_levels(temperature)
+
+
+def _cool(hierarchy: Hierarchy, temperatures: Floats) -> Levels:
+    """Anneal, and end at zero, where two last sweeps settle what the merges left."""
+    _anneal(hierarchy, np.append(temperatures, 0))
     hierarchy.sweep([0.0] * 2)
     return hierarchy.levels
+
+
+def _coarsest_that_pays(hierarchy: Hierarchy, temperature: float) -> Hierarchy:
+    """Halve the blocks for as long as that shortens the description.
+
+    Too many blocks fit the noise so well that no single merge pays: the gain shows only once many have merged, and
+    their nodes have moved.
+    """
+    cost = hierarchy.cost()
+    while hierarchy.n_blocks > 2:
+        trial = hierarchy.coarsened(_KEPT, temperature)
+        trial.improve_upper_levels(temperature)
+        _anneal(trial, np.array([temperature]))
+        trial_cost = trial.cost()
+        if trial_cost >= cost:
+            break
+        n_before, hierarchy, cost = hierarchy.n_blocks, trial, trial_cost
+        if trial.n_blocks >= n_before:  # splits undid the merges
+            break
+    return hierarchy
