@@ -134,7 +134,7 @@ def network_kinds(files):
         "generated, directed and weighted": partial(uneven, directed=True, weighted=True),
         "the same, 200 nodes": partial(uneven, directed=True, weighted=True, n_nodes=200),
         "generated, two-sided": partial(synthetic.two_sided, degree_corrected=True),
-        "generated, bait and prey": synthetic.bait_prey,
+        "generated, bait and prey": partial(synthetic.bait_prey, n_groups=2, n_baits=300),
     }
     cases = []
     for name, source in sources.items():
