@@ -36,7 +36,7 @@ def among(result: Result, null: str | None = None) -> str:
     else:
         nodes = "all labelled nodes"
     if given := result.options.get("given"):
-        return f"among {nodes}, within the groups of {given}"
+        return f"among {nodes} within the groups of {given}"
     return f"among {nodes}"
 
 

@@ -37,7 +37,7 @@ def check_model(model: str, graph: Graph) -> None:
     if model == "bernoulli" and graph.weights is not None:
         raise InputError(
             "The bernoulli model knows only whether an edge is there, and this network has weights. "
-            "Choose the model dc or poisson, or read the network without its weights."
+            "Choose the model dc or poisson, or read the network with weights=False (--weights none)."
         )
 
 
