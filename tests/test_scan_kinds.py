@@ -12,7 +12,7 @@ from metatest.analyses.scan_terms import tested_terms as run_tests
 from metatest.model.arrays import indicator
 from metatest.model.graph import Graph
 from metatest.sbm.library import graph_tool
-from metatest.stats import projection, sequential
+from metatest.stats import projection
 from metatest.stats.null import Null
 
 
@@ -42,18 +42,12 @@ def test_directed_saving_is_graph_tools_two_block_likelihood():
     assert row["saving"] == pytest.approx(one - two - np.log(blocks[network.edges].sum(axis=0).min() + 1))
 
 
-@pytest.mark.parametrize("weights", [None, np.linspace(1, 2, 40)])
-def test_the_sieve_for_large_networks_changes_no_count(weights):
-    rng, results = np.random.default_rng(1), []
-    neighbours, words = rng.integers(20, size=40).astype(np.uint32), rng.integers(1, 8, size=10).astype(np.uint64)
-    draws = np.arange(10, dtype=np.uint32), np.arange(20, 10, -1, dtype=np.uint32)
-    observed = np.full(3, 4 if weights is None else 6.0)
-    for n_isolated in (0, sequential._CACHED_NODES):
-        indptr = np.append(np.arange(0, 41, 2), np.full(n_isolated, 40)).astype(np.uint32)
-        arguments = (words, *draws, indptr, neighbours, weights, observed, 50, np.uint64(1))
-        results.append(sequential._count_shuffles(*arguments))
-    assert results[0][0].any()
-    assert all(np.array_equal(plain, sieved) for plain, sieved in zip(*results, strict=True))
+def test_isolated_nodes_change_no_shuffle():
+    # With many more nodes than members, the kernel visits the members in another order.
+    network, labels = mt.synthetic.planted_partition(0.7, n_nodes=100, rng=1)
+    larger = mt.Network.from_edges(network.edges, range(10_000))
+    few, many = (mt.scan(each, labels, background="all", rng=1).table for each in (network, larger))
+    assert few[["z", "pvalue", "shuffles"]].equals(many[["z", "pvalue", "shuffles"]])
 
 
 def test_modules_that_only_weights_show_are_found_on_any_scale():

@@ -22,18 +22,29 @@ from metatest.stats.terms import single_links
 EXCEEDANCES = 10
 _FIRST_ROUND = 200  # every term gets these, so that its z has a standard deviation to stand on
 _PACK = 64  # terms that share the bits of one word, and so one walk over the edges
-_AHEAD = 8  # members whose edges are already loading: a large network does not fit in the processor's cache
+_AHEAD = 24  # members whose edges are already loading: a large network does not fit in the processor's cache
 _TASK_WORK = 10_000_000  # node visits: about a tenth of a second
-_CACHED_NODES = 50_000  # a word for each still fits in a second-level cache; past that, only a bit for each does
 _TIES = 1e-9  # sums of the same weights in another order differ by far less
 
 
 class _Links(NamedTuple):
-    """Each link once, in the kernel's types, so that no task has to copy them. `weights` is None if all are 1."""
+    """Each link once, in the kernel's types, so that no task has to copy them. `weights` is None if all are 1.
 
+    Node i has row `rows[i]`. The rows are sorted by length, so that a walk in their order runs forward through
+    memory, and each row ends where the processor expects it to.
+    """
+
+    rows: Ints
     indptr: Ints
     neighbours: Ints
     weights: Floats | None
+
+    @classmethod
+    def of(cls, links: Sparse) -> _Links:
+        by_length = np.argsort(np.diff(links.indptr), kind="stable")
+        rows, links = np.argsort(by_length).astype(np.uint32), links[by_length]
+        weights = None if (links.data == 1).all() else links.data
+        return cls(rows, links.indptr.astype(np.uint32), rows[links.indices], weights)
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,8 @@ def sequential_tests(
 ) -> TermTests:
     """Shuffle until each term is matched ten times, or is significant, or more shuffles cannot matter."""
     nodes, first = by_stratum(null.strata)
-    inner = single_links(graph, nodes)
-    weights = None if (inner.data == 1).all() else inner.data
-    links = _Links(inner.indptr.astype(np.uint32), inner.indices.astype(np.uint32), weights)
-    goals: Ints | Floats = np.rint(observed).astype(np.int64) if weights is None else observed * (1 - _TIES)
+    links = _Links.of(single_links(graph, nodes))
+    goals: Ints | Floats = np.rint(observed).astype(np.int64) if links.weights is None else observed * (1 - _TIES)
     terms = terms[:, nodes].tocsr()
     n_terms = terms.shape[0]
     exceeded, shuffles = np.zeros((2, n_terms), dtype=np.int64)
@@ -136,6 +145,7 @@ def _count_shuffles(
     words: Ints,
     slots: Ints,
     choices: Ints,
+    rows: Ints,
     indptr: Ints,
     neighbours: Ints,
     weights: Floats | None,
@@ -143,10 +153,9 @@ def _count_shuffles(
     n_shuffles: int,
     state: np.uint64,
 ) -> tuple[Ints, Floats]:
-    order = np.arange(len(indptr) - 1, dtype=np.uint32)
+    order = rows.copy()
     carried = np.zeros(len(order), dtype=np.uint64)
-    sieve = np.zeros(len(order) // 64 + 1, dtype=np.uint64)
-    sieving = len(order) > _CACHED_NODES
+    taken = np.zeros(len(order) // 64 + 1, dtype=np.uint64)  # a bit for each node
     shared, via = np.empty(len(neighbours) + 1, dtype=np.uint64), np.empty(len(neighbours) + 1, dtype=np.uint32)
     places, starts, stops = np.zeros((3, len(slots) + _AHEAD), dtype=np.uint32)
     counts, n_hits = np.zeros(_PACK, dtype=observed.dtype), np.zeros(_PACK, dtype=np.int64)
@@ -155,21 +164,22 @@ def _count_shuffles(
     for shuffle in range(n_shuffles):
         for member, slot in enumerate(slots):
             state, offset = draw_below(state, np.uint64(choices[member]))
-            place = slot + offset
-            node = order[place]
-            order[place], order[slot] = order[slot], node
+            node = order[slot + offset]
+            order[slot + offset], order[slot] = order[slot], node
             places[member] = node
-        # Apart from the swaps, which depend on each other, these loads can all be under way at once.
+        # Apart from the swaps, which depend on each other, these stores can all be under way at once.
         for member, word in enumerate(words):
-            node = places[member]
+            node = np.uint64(places[member])
             carried[node] = word
-            starts[member], stops[member] = indptr[node], indptr[node + np.uint32(1)]
-        if sieving:
-            n_shared = _sieved_words(words, places, starts, stops, neighbours, carried, sieve, shared, via)
-        else:
-            n_shared = _shared_words(words, starts, stops, neighbours, weights, carried, shared, via)
+            taken[node >> np.uint64(6)] |= np.uint64(1) << (node & np.uint64(63))
+        if len(words) > len(taken):  # or reading the bits would cost more than the members do
+            _list_in_order(taken, places)
         for member in range(len(words)):
-            carried[places[member]] = 0
+            starts[member], stops[member] = indptr[places[member]], indptr[places[member] + np.uint32(1)]
+        members = places[: len(words)]
+        n_shared = _shared_words(members, starts, stops, neighbours, weights, carried, shared, via)
+        for node in members:
+            carried[node] = taken[node >> np.uint32(6)] = 0
         _add_up(shared, via, n_shared, weights, counts)
         for term in range(len(observed)):
             count, counts[term] = counts[term], 0
@@ -182,8 +192,18 @@ def _count_shuffles(
 
 
 @kernel
+def _list_in_order(taken: Ints, places: Ints) -> None:
+    n_listed = np.uint64(0)
+    for index, bits in enumerate(taken):
+        while bits:
+            places[n_listed] = 64 * index + np.int64(trailing_zeros(bits))
+            bits &= bits - np.uint64(1)
+            n_listed += np.uint64(1)
+
+
+@kernel
 def _shared_words(
-    words: Ints,
+    members: Ints,
     starts: Ints,
     stops: Ints,
     neighbours: Ints,
@@ -194,7 +214,8 @@ def _shared_words(
 ) -> np.uint64:
     """List the terms that the two ends of a link share, for each link whose ends share any."""
     n_shared = np.uint64(0)
-    for member, word in enumerate(words):
+    for member, node in enumerate(members):
+        word = carried[node]
         prefetch(neighbours, starts[member + _AHEAD])
         prefetch(neighbours, stops[member + _AHEAD])
         for link in range(np.uint64(starts[member]), np.uint64(stops[member])):
@@ -203,40 +224,6 @@ def _shared_words(
             if weights is not None:
                 via[n_shared] = link
             n_shared += np.uint64(both != 0)
-    return n_shared
-
-
-@kernel
-def _sieved_words(
-    words: Ints,
-    places: Ints,
-    starts: Ints,
-    stops: Ints,
-    neighbours: Ints,
-    carried: Ints,
-    sieve: Ints,
-    shared: Ints,
-    via: Ints,
-) -> np.uint64:
-    """The same list. Most links lead to a node without a member, and one bit says so without loading its word."""
-    one, low, high = np.uint64(1), np.uint64(63), np.uint64(6)
-    for member in range(len(words)):
-        sieve[places[member] >> high] |= one << (places[member] & low)
-    n_passed = np.uint64(0)
-    for member, word in enumerate(words):
-        prefetch(neighbours, starts[member + _AHEAD])
-        prefetch(neighbours, stops[member + _AHEAD])
-        for link in range(np.uint64(starts[member]), np.uint64(stops[member])):
-            other = np.uint64(neighbours[link])
-            shared[n_passed], via[n_passed] = word, link
-            n_passed += (sieve[other >> high] >> (other & low)) & one
-    for member in range(len(words)):
-        sieve[places[member] >> high] = 0
-    n_shared = np.uint64(0)
-    for index in range(n_passed):
-        both = shared[index] & carried[neighbours[via[index]]]
-        shared[n_shared], via[n_shared] = both, via[index]
-        n_shared += np.uint64(both != 0)
     return n_shared
 
 
