@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.metrics import average_precision_score
 
 import metatest as mt
-from benchmarks.validation_audit import complexes, disputes
+from benchmarks.validation.audit import complexes, disputes
 from metatest.model.arrays import indicator
 from metatest.stats.evidence import Voters, features
 from metatest.stats.membership import cross_validated

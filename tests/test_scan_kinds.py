@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import metatest as mt
-from benchmarks.validation_audit import complexes, recovered_modules
+from benchmarks.validation.audit import complexes, recovered_modules
 from metatest.analyses.options.terms import ScanOptions
 from metatest.analyses.scan_terms import tested_terms as run_tests
 from metatest.model.arrays import indicator

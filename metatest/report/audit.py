@@ -216,6 +216,7 @@ def methods(result: Audit) -> list[str]:
         "times the odds of a random node, under its most specific term.",
         "A membership was disputed if its probability was under 0.5, and a mixture of true members (beta-binomial) and "
         "outsiders (binomial) gave it a chance of 0.8 or more of being wrong, from the node's links into the term.",
+        "Terms whose members the network did not predict were not disputed.",
     ]
 
 

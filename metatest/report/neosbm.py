@@ -71,7 +71,10 @@ def _lead(result: NeoPath) -> str:
             f"{opening} It takes a jump of {largest:,} nodes at once to get there, so the labels mark a different "
             "arrangement from the network's best one."
         )
-    return f"{opening} The labels lead to it without a jump, so there is no sign that they mark a rival arrangement."
+    return (
+        f"{opening} It is reached in small steps, with no jump, so there is no sign that the labels mark a rival "
+        "arrangement."
+    )
 
 
 def _moved_sections(result: NeoPath) -> list[Section]:

@@ -11,6 +11,7 @@ from metatest.model.arrays import Frame, Series
 from metatest.report import charts, scan_blocks, several
 from metatest.report.inputs import ASSUMPTION, input_section
 from metatest.report.links import beside_ids
+from metatest.report.shuffling import matched_on
 from metatest.report.style import BLUE, ORANGE, say
 from metatest.report.summary import Chart, Fact, Section, Summary
 from metatest.report.text import number, plural, series, share, show_pvalue
@@ -31,20 +32,18 @@ class _Statistic(NamedTuple):
 
 
 def _statistic(result: ScanResult) -> _Statistic:
-    network = result.network
-    if network is None or not (network.directed or network.weighted):
-        return _Statistic("more edges", "number of internal edges", "of equal degree")
-    keys = "degree and strength" if network.weighted else "degree"
-    if network.two_sided:
+    network, alike = result.network, f"of {matched_on(result.network)}"
+    if network and network.two_sided:
         meaning = (
             "sharing of partners among members of one side (a partner with d edges adds 1/(d - 1) for each pair), "
             "plus its internal edges if it spans both sides"
         )
-        return _Statistic("more shared partners and edges", meaning, f"of one side and of similar {keys}")
-    alike = f"of similar in- and out-{keys}" if network.directed else f"of similar {keys}"
-    if network.weighted:
+        return _Statistic("more shared partners and edges", meaning, alike)
+    if network and network.weighted:
         return _Statistic("more edge weight", "total weight of internal edges", alike)
-    return _Statistic("more edges", "number of internal edges, each direction counted", alike)
+    if network and network.directed:
+        return _Statistic("more edges", "number of internal edges, each direction counted", alike)
+    return _Statistic("more edges", "number of internal edges", alike)
 
 
 def _columns(result: ScanResult) -> dict[str, str]:
