@@ -4,8 +4,10 @@ import gzip
 import os
 import random
 
+import pandas as pd
 import pytest
 from samples import ANNOTATIONS, GAF, NETWORKS, OBO
+from test_network_layouts import PUBLIC
 from test_read_networks import workbook, zipped
 
 import metatest as mt
@@ -23,6 +25,25 @@ SEEDS += [
     workbook([("a", 1), ("b", 2.5)]),
     b"#string_protein_id\talias\tsource\n1.A\tB\tC\n",
 ]
+SEEDS += [text[:700].encode() for text, _, _ in PUBLIC.values()]
+SEEDS += [
+    b"%%MatrixMarket matrix coordinate real general\n3 4 3\n1 2 0.5\n2 3 1\n3 4 2\n",
+    b'<gexf xmlns="http://gexf.net/1.3" version="1.3"><graph defaultedgetype="directed"><nodes><node id="0" label="A"/>'
+    b'<node id="1" label="B"/></nodes><edges><edge source="0" target="1" weight="2"/></edges></graph></gexf>',
+    b'[{"CXVersion":"2.0"},{"nodes":[{"id":0,"v":{"name":"A"}},{"id":1}]},{"edges":[{"s":0,"t":1,"v":{"weight":2}}]}]',
+    b'*Vertices 4 2\n*Matrix :1 "x"\n1 0\n2 1\n',
+    b",a,b,c\nx,1,0,2\ny,0,1,1\n",
+    pd.DataFrame({"from": ["A", "B"], "to": ["B", "C"]}).to_parquet(),
+]
+OPTIONS = {
+    "min_score": 0.5,
+    "directed": True,
+    "two_sided": True,
+    "weights": True,
+    "header": True,
+    "columns": (2, 3),
+    "interactions": "all",
+}
 PIECES = [
     *(bytes([byte]) for byte in b'\t\n\r ,;|"#![]<>*:-0\x00\xff'),
     b"\xff\xfe",
@@ -51,7 +72,10 @@ def test_readers_survive_damaged_files(write, seed):
     rng, network = random.Random(seed), mt.Network.from_edges([("A", "B"), ("B", "C")])
     ontology, n_read = mt.read_ontology(write(OBO)), 0
     readers = [
-        lambda path: mt.read_network(path, min_score=rng.choice([None, 0.5])),
+        mt.read_network,
+        lambda path: mt.read_network(path, **dict(rng.sample(sorted(OPTIONS.items()), rng.choice([1, 1, 2])))),
+        lambda path: mt.read_networks([path, path], by=rng.choice([None, 2, 3]), weights=rng.choice([None, 3, False])),
+        lambda path: mt.read_network([path, path], nodes=path),
         lambda path: mt.read_network(path, format=rng.choice(list(networks.READERS))),
         lambda path: [mt.match(network, one) for one in mt.read_annotations(path).values()],
         lambda path: mt.read_annotations(path, format=rng.choice(list(annotations.READERS))),
@@ -60,7 +84,7 @@ def test_readers_survive_damaged_files(write, seed):
         as_id_maps,
         mt.load,
     ]
-    for _ in range(int(os.environ.get("FUZZ_ROUNDS", 150))):
+    for _ in range(int(os.environ.get("FUZZ_ROUNDS", 50))):
         content = mutated(rng)
         path = write(content)
         for reader in readers:

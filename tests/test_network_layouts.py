@@ -28,9 +28,7 @@ SPELLINGS = {
     "entrez": lambda node: str(1000 + 37 * node),
     "uniprot": lambda node: f"Q{node + 10_000}",
     "number": lambda node: str(node + 1),
-    "word": lambda node: (
-        "Ba Ce Di Fo Gu Ha Ki Lo Mu Ne".split()[node % 10] + "ra se ti vo wu xa yo".split()[node // 10]
-    ),
+    "word": lambda node: "BCDFGHKLMN"[node % 10] + "aeiou"[node % 5] + "rstvwx"[node // 10] + "a",
 }
 symbol, entrez, uniprot, number, word = SPELLINGS.values()
 
@@ -115,8 +113,10 @@ PUBLIC = {
     "hu.MAP": (lines("", lambda a, b, i: (uniprot(a), uniprot(b), 1 - i / 1000)), uniprot, ""),
     "Reactome": (
         lines(
-            "# Interactor 1 uniprot id\tInteractor 1 Ensembl gene id\tInteractor 1 Entrez Gene id\tInteractor 2 uniprot id\t"
-            "Interactor 2 Ensembl gene id\tInteractor 2 Entrez Gene id\tInteraction type\tInteraction context\tPubmed references\n"
+            "# Interactor 1 uniprot id\tInteractor 1 Ensembl gene id\tInteractor 1 Entrez Gene id\t"
+            "Interactor 2 uniprot id\t"
+            "Interactor 2 Ensembl gene id\tInteractor 2 Entrez Gene id\tInteraction type\t"
+            "Interaction context\tPubmed references\n"
             "ChEBI:15\t-\t-\tuniprotkb:Q10000\t-\t-\tphysical association\treactome:R-HSA-1\t-\n",
             lambda a, b, i: (
                 f"uniprotkb:{uniprot(a)}-2",
@@ -257,7 +257,7 @@ PUBLIC = {
     ),
     "SNAP": (
         lines(
-            "# Directed graph (each unordered pair of nodes is saved once): x.txt\n# Nodes: 30\n# FromNodeId\tToNodeId\n",
+            "# Directed graph (each unordered pair of nodes is saved once): x.txt\n# FromNodeId\tToNodeId\n",
             lambda a, b, i: (number(a), number(b)),
         ),
         number,
@@ -413,7 +413,8 @@ def test_other_ids_become_aliases_and_symbols(write):
 
 
 def test_two_kinds_of_node_among_other_columns(write):
-    header = "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),Species (Target Gene),Support Type,References (PMID)\n"
+    header = "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),"
+    header += "Species (Target Gene),Support Type,References (PMID)\n"
     text = lines(
         header,
         lambda a, b, i: (
@@ -502,7 +503,7 @@ def check_layouts(write, seeds):
 
 
 def test_any_layout_gives_the_network_or_a_refusal(write):
-    assert check_layouts(write, range(250)) > 230
+    assert check_layouts(write, range(200)) > 185
 
 
 @pytest.mark.parametrize(

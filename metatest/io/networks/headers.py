@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from metatest.io.networks.column_names import is_series, named_ends, names_a_score, names_a_term, names_an_id
 from metatest.io.networks.options import NetworksOptions

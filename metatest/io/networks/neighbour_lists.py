@@ -51,7 +51,7 @@ def read_sif(source: Source, options: NetworksOptions) -> Draft:
     source.record.read(Reading(source.name, "sif", used))
     fields = Fields(source.record, ["source", "interaction", "target"], [1], [])
     draft = replace(Draft.of(sources, targets, lone), plain=True)
-    return fields.attached(draft, fields.roles(options, kind=1), {1: kinds}, None, options)
+    return fields.attached(draft, fields.roles(options, kind=1), {0: sources, 1: kinds, 2: targets}, None, options)
 
 
 def read_adjacency(source: Source, options: NetworksOptions) -> Draft:
