@@ -525,6 +525,7 @@ def test_any_layout_gives_the_network_or_a_refusal(write):
         (tsv(*((symbol(a), f"set{a % 3}") for a in range(30))), "swapped"),
         (tsv(*((symbol(a), a / 7) for a in range(30))), "two columns of node ids"),
         (tsv(*((a, (a + 1) % 30, (a + 5) % 30, (a + 9) % 30) for a in range(30))), "adjacency"),
+        ("5 6\n2 3 4 5\n1 3\n1 2 4\n1 3\n1\n", "METIS"),
         ("digraph G {\n a -> b;\n b -> c;\n}\n", "Graphviz DOT"),
         ("DL n=3\nformat = edgelist1\ndata:\n1 2\n2 3\n", "UCINET"),
         ("nodedef>name VARCHAR\na\nb\nedgedef>node1 VARCHAR,node2 VARCHAR\na,b\n", "GDF"),

@@ -2,7 +2,9 @@ import bz2
 import datetime
 import gzip
 import io
+import itertools
 import lzma
+import os
 import zipfile
 
 import igraph
@@ -12,7 +14,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from conftest import edge_set
-from samples import ANNOTATIONS, NETWORKS, OBO
+from samples import ANNOTATIONS, NETWORKS, OBO, mitab_row, tsv
 
 import metatest as mt
 from metatest.io.networks.objects import as_network
@@ -260,3 +262,82 @@ def test_a_bare_sequence_follows_the_callers_node_order():
     }
     with pytest.raises(mt.InputError, match="same id"):
         as_network(nx.Graph([(1, "1")]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_text_that_spans_many_blocks(write, monkeypatch, encoding, ending):
+    monkeypatch.setattr(source, "_BLOCK_BYTES", 1001)
+    monkeypatch.setattr(source, "_HEAD_BYTES", 500)
+    names = [*(f"n{number}" for number in range(300)), *(f'"Zoë\n{number}"' for number in range(300))]
+    text = "".join(f"{first},{second}\n" for first, second in itertools.pairwise(names)).replace("\n", ending)
+    network = mt.read_network(write((("\ufeff" if "16" in encoding else "") + text).encode(encoding)))
+    assert (network.n_edges, network.provenance.counts) == (599, {})
+    assert set(network.nodes) == {name.strip('"') for name in names}
+
+
+def test_a_very_long_cell_and_stray_quotes(write):
+    assert mt.read_network(write(f'from,to,note\na,b,"{"x" * 200_000}"\nb,c,\n')).n_edges == 2
+    assert mt.read_network(write('from\tto\tnote\na\tb\t"open\nb\tc\t-\nc\td\tshut"\nd\te\t"\n')).n_edges == 4
+
+
+def test_what_is_no_edge_is_counted(write):
+    network = mt.read_network(write("#red,b\nfrom,to\na,b\n% section\nb,\nfrom,to\nb,c\n"))
+    assert edge_set(network) == {frozenset("ab"), frozenset("bc")}
+    counts = {"comment_lines_skipped": 2, "repeated_headers_skipped": 1, "rows_with_blank_id_skipped": 1}
+    assert network.provenance.counts == counts
+
+
+def test_a_workbook_with_merged_cells_through_a_pipe():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in (("bait", "prey"), ("B", "A"), (None, "C")):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(buffer)
+    reader, writer = os.pipe()
+    with open(reader), open(writer, "wb") as pipe:
+        pipe.write(buffer.getvalue())
+        pipe.close()
+        network = mt.read_network(f"/dev/fd/{reader}")
+    assert (edge_set(network), network.provenance.counts) == ({AB, BC}, {"merged_cells_filled": 1})
+
+
+def test_a_download_that_was_unpacked_but_kept_its_suffix(write):
+    assert edge_set(mt.read_network(write("A B\nB C\n", "links.txt.gz"))) == {AB, BC}
+
+
+def test_row_numbers_left_in_a_frame_are_not_nodes():
+    frame = pd.DataFrame([(first, (first + step) % 9) for first in range(9) for step in (1, 2)])
+    for part in (frame[frame[0] != 3], pd.concat([frame, frame]).set_axis(["p", "q"], axis=1)):
+        assert edge_set(mt.read_network(part)) == {frozenset(map(str, pair)) for pair in part.to_numpy()}
+
+
+def test_mitab_keeps_physical_links_between_proteins(write):
+    def row(other, kind="MI:0915", molecule="MI:0326", alternative="-"):
+        cells = list(mitab_row("uniprotkb:P00001-2", other, kind=f'psi-mi:"{kind}"(x)'))
+        cells[3], cells[20], cells[21] = alternative, 'psi-mi:"MI:0326"(protein)', f'psi-mi:"{molecule}"(x)'
+        return cells
+
+    rows = [row("entrez gene/locuslink:7", alternative="biogrid:112399"), row("biogrid:7", "MI:0217")]
+    rows += [row("uniprotkb:P00002", kind) for kind in ("MI:2370", "MI:0403", "MI:2364", "MI:1110", "MI:2286")]
+    rows += [row("ensembl:ENSG1", molecule="MI:0250"), row("rnacentral:URS1", molecule="MI:0320")]
+    network = mt.read_network(write(tsv(*rows)))
+    assert network.nodes == ("7", "P00001", "biogrid:7")
+    assert (network.aliases["7"], network.symbols["7"]) == (["G7", "biogrid:112399"], "G7")
+    counts = {"rows_of_other_kinds_dropped": 5, "rows_not_of_proteins_dropped": 2, "isoforms_merged": 1}
+    assert network.provenance.counts == counts
+    genetic = mt.read_network(write(tsv(*rows)), interactions="genetic", isoforms="keep")
+    assert genetic.nodes == ("P00001-2", "P00002")
+
+
+def test_names_in_graph_files(write):
+    names = ["7157", "4193", "4193"]
+    nodes = "".join(
+        f'node [ id {72 + at} name "{name}" complex "x" complex "y{at}" ] ' for at, name in enumerate(names)
+    )
+    network = mt.read_network(write(f'Creator "me" graph [ {nodes} edge [ source 72 target 73 ] ]'))
+    assert network.nodes == ("7157", "4193 (node 73)", "4193 (node 74)")
+    assert network.aliases == {"4193 (node 73)": ["4193"], "4193 (node 74)": ["4193"]}
+    assert network.attributes["complex"]["7157"] == ["x", "y0"]
+    two_mode = mt.read_network(write("*Vertices 5 2\n*Matrix\n1 0 1\n0 1 1\n"))
+    assert (two_mode.n_edges, two_mode.sides.tolist()) == (4, [0, 0, 1, 1, 1])

@@ -20,6 +20,7 @@ from metatest.io.networks.warning_signs import (
     check_not_annotation,
     check_not_id_map,
     check_not_labels,
+    check_not_lists,
     drop_count_line,
     note_lone_first_row,
     note_missing_hub,
@@ -29,7 +30,7 @@ from metatest.io.tables.layout import WHITESPACE, Layout, keyword
 from metatest.io.tables.source import Source
 from metatest.io.tables.table import Table, note_dates, read_table
 from metatest.model.edges import n_distinct_pairs
-from metatest.model.ids import is_whole_number
+from metatest.model.ids import whole_numbers
 from metatest.model.sides import column_sides
 
 _SERIAL_SPREAD = 3  # one column may show only a third of the nodes
@@ -47,6 +48,8 @@ def read_edge_list(source: Source, options: NetworksOptions) -> Draft:
         return _read_cytoscape(layout, named, options)
     if options.columns is None and options.two_sided is None:
         check_not_annotation(layout)
+    if options.columns is None and options.format is None:
+        check_not_lists(layout)
     ends = choose_ends(layout, options.columns)
     id_columns = [*ends.aliases[0], *ends.aliases[1]]
     declared = declarations.of(layout, id_columns)
@@ -131,23 +134,17 @@ def _shortcomings(first: Column, second: Column) -> tuple[int, int]:
 
 
 def _name_nodes(draft: Draft, layout: Layout, table: Table, chosen: tuple[int, int], ends: Ends) -> None:
-    pairs = [
-        (end, column)
-        for end, columns in zip(chosen, ends.aliases, strict=True)
-        for column in columns
-        if not _is_serial(table[column].values)
-    ]
-    others = [pair for pair in pairs if pair[0] != pair[1]]
+    pairs = [(end, column) for end, columns in zip(chosen, ends.aliases, strict=True) for column in columns]
+    others = [(end, column) for end, column in pairs if column != end and not _is_serial(table[column].values)]
     draft.aliases = names_of_nodes(table, others, lambda cell: [cell, *re.split(r"[|;]", cell)])
-    symbols = [pair for pair in pairs if names_a_symbol(layout.names[pair[1]])]
+    symbols = [(end, column) for end, column in pairs if names_a_symbol(layout.names[column])]
     draft.symbols = first_names(names_of_nodes(table, symbols, lambda cell: [cell]))
 
 
 def _is_serial(ids: Sequence[str]) -> bool:
     """A file's own numbering of its nodes would match Entrez ids by coincidence."""
-    return all(is_whole_number(text) and len(text) < 10 for text in ids) and max(map(int, ids)) <= _SERIAL_SPREAD * len(
-        ids
-    )
+    numbers = whole_numbers(ids)
+    return numbers is not None and bool(numbers.max() <= _SERIAL_SPREAD * len(ids))
 
 
 def _spare_numbers(fields: Fields, roles: Roles, options: NetworksOptions) -> int | None:

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 
 from metatest.io.networks.column_names import NamedEnds, named_ends, names_a_symbol, names_an_id
 from metatest.io.networks.profiles import Profile, determines, meet_by_chance, profiles, same_ids, shared_pool
+from metatest.io.tables.column import is_number
 from metatest.io.tables.layout import Layout, keyword
 from metatest.model.errors import InputError, listing
+from metatest.model.ids import is_whole_number
 
 _MOST_COLUMNS = 40  # that are weighed by their values alone: the work grows with the square
 _POOLED = 0.25  # `shared_pool` of two ends is 0.4 or more even in a sparse sample; of ids and counts, under 0.2
@@ -79,6 +81,8 @@ def choose_ends(layout: Layout, chosen: Sequence[str | int] | None) -> Ends:
             raise layout.source.error("columns= (--columns) must name two different columns, such as bait and prey.")
     elif layout.width < 2:
         raise layout.source.error("expected two node ids on each line; found one.", layout.rows[0].line)
+    elif layout.width == 2 and not layout.header and _hold_ids(layout):
+        return Ends([(0, 1)], ([0], [1]), None)  # the commonest file has nothing to weigh
     wanted = {*range(min(layout.width, _MOST_COLUMNS)), *(column for ends in named for column in ends[:2])}
     by_column = {
         profile.column: profile for profile in profiles(layout, wanted | ({first, second} if chosen else set()))
@@ -96,6 +100,10 @@ def choose_ends(layout: Layout, chosen: Sequence[str | int] | None) -> Ends:
     aliases = _aliases(layout, same, columns)
     choices = [best] if chosen is not None else _preferred(layout, same)
     return Ends([pair.columns for pair in choices], aliases, next((pair.names for pair in same if pair.names), None))
+
+
+def _hold_ids(layout: Layout) -> bool:
+    return not any(is_number(cell) and not is_whole_number(cell) for row in layout.rows for cell in row.cells)
 
 
 def _pair(first: Profile, second: Profile, names: NamedEnds | None = None) -> Pair:

@@ -92,7 +92,7 @@ def under_short_header(sniffed: Layout) -> Layout | None:
 def _stands_out(layout: Layout) -> bool:
     """Whether the first row differs in kind from the rows below it, where none of its cells comes again."""
     first = layout.rows[0].cells
-    body = [cells for cells in layout.wide_sample() if cells != first]
+    body = [cells for cells in layout.wide_sample if cells != first]
     if not body:
         return False
     if not first[0] and all(first[1:]) and all(cells[0] for cells in body):

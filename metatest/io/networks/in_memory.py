@@ -13,8 +13,9 @@ from metatest.io.networks import matrices
 from metatest.io.networks.attributes import by_key, with_edge_attributes, with_node_attributes
 from metatest.io.networks.draft import Draft
 from metatest.io.networks.options import NetworksOptions
-from metatest.io.tables.frames import is_from
+from metatest.io.tables.frames import has_names, is_frame, is_from
 from metatest.io.tables.recorder import Recorder
+from metatest.model.arrays import Frame
 from metatest.model.edges import Pairs
 from metatest.model.errors import InputError, listing
 from metatest.model.ids import as_text
@@ -34,6 +35,10 @@ def read_object(value: Any, record: Recorder, options: NetworksOptions) -> Draft
         return _from_graph_tool(value, record, options)
     if hasattr(value, "obsp") and hasattr(value, "obs"):
         return _from_anndata(value, record, options)
+    if is_frame(value):
+        record.read(Reading(record.name, "matrix"))
+        cells = matrices.entries_of(value.to_numpy(dtype=float, na_value=np.nan), record)
+        return matrices.among_nodes([as_text(node) for node in value.index], *cells, record, options)
     if hasattr(value, "tocoo") or _is_dense_matrix(value, options):
         record.read(Reading(record.name, "matrix"))
         return matrices.from_array(value, record, options)
@@ -43,6 +48,12 @@ def read_object(value: Any, record: Recorder, options: NetworksOptions) -> Draft
         "A network must be a path, a NetworkX, igraph or graph-tool graph, an AnnData object, a matrix, an edge "
         f"DataFrame or a list of pairs; got {type(value).__name__}."
     )
+
+
+def is_adjacency_frame(frame: Frame) -> bool:
+    """Numbers between the same ids on both sides. Millions of them would be slow to spell out as a table."""
+    are_numbers = all(dtype.kind in "biuf" for dtype in frame.dtypes)
+    return len(frame) > (1 if has_names(frame) else 2) and frame.index.equals(frame.columns) and are_numbers
 
 
 def _listed(nodes: Iterable[Any], edges: Any, directed: bool) -> Draft:

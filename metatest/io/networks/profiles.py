@@ -48,7 +48,7 @@ class Profile:
 
 
 def profiles(layout: Layout, columns: Iterable[int]) -> list[Profile]:
-    rows = layout.wide_sample()
+    rows = layout.wide_sample
     return [Profile(column, [cells[column] if column < len(cells) else "" for cells in rows]) for column in columns]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from metatest.io.networks.draft import Draft
 from metatest.io.networks.finishing import finish, split_layers
-from metatest.io.networks.in_memory import read_object
+from metatest.io.networks.in_memory import is_adjacency_frame, read_object
 from metatest.io.networks.merging import merged
 from metatest.io.networks.node_lists import listed_nodes
 from metatest.io.networks.options import NetworkOptions, NetworksOptions
@@ -20,9 +20,10 @@ from metatest.io.networks.readers import EDGE_VALUES, read_source, record_option
 from metatest.io.networks.readers import GRAPH_FORMATS as GRAPH_FORMATS
 from metatest.io.networks.readers import read_node_attributes as read_node_attributes
 from metatest.io.networks.string_links import in_thousandths
-from metatest.io.tables.frames import is_frame
+from metatest.io.tables.frames import has_names, is_frame
 from metatest.io.tables.recorder import Recorder
 from metatest.io.tables.source import Source, open_source
+from metatest.model.arrays import Frame
 from metatest.model.errors import InputError
 from metatest.model.network import Network
 from metatest.model.options import takes
@@ -36,7 +37,7 @@ def read_network(path: Any, *, options: NetworkOptions) -> Network:
     ----------
     path : path, list of paths, DataFrame, graph, matrix, AnnData or list of pairs
         A file in any of the formats, or a network in memory. Several files, given as a list, a folder or a pattern
-        such as "parts/*.tsv", make one network, whose attribute "file" says where each node is listed.
+        such as ``parts/*.tsv``, make one network, whose attribute "file" says where each node is listed.
 
     Returns
     -------
@@ -124,13 +125,21 @@ def _read(value: Any, options: NetworksOptions) -> tuple[Draft, Recorder]:
         ):
             raise record.error("STRING's scores and those of other files cannot share one threshold.")
         return merged({name: draft for name, (draft, _) in parts.items()}, record), record
-    if files or is_frame(value):
-        with open_source(files[0] if files else value, options.sheet) as source:
-            draft = read_source(source, options)
-        return draft, source.record if files else Recorder("network", source.provenance)
+    if files:
+        with open_source(files[0], options.sheet) as source:
+            return read_source(source, options), source.record
+    if is_frame(value) and not is_adjacency_frame(value):
+        with open_source(value, options.sheet, index=False if _has_leftover_index(value) else None) as source:
+            return read_source(source, options), Recorder("network", source.provenance)
     record = Recorder("network")
     record_options(record, options, EDGE_VALUES, "a network in memory")
     return read_object(value, record, options), record
+
+
+def _has_leftover_index(frame: Frame) -> bool:
+    """Row numbers left from filtering or joining tables, which nothing would mark as such in the text."""
+    is_numbered = frame.index.names == [None] and frame.index.dtype.kind in "iu"
+    return is_numbered and not (has_names(frame) and frame.index.is_unique)
 
 
 def _files(value: Any) -> list[str]:

@@ -18,7 +18,8 @@ from metatest.model.sides import column_sides
 
 _LEAST_PAIRS = 10  # a few isolated pairs are somebody's first trial
 _MOST_ISOLATED = 0.9  # the sparsest real networks have under half of their edges as isolated pairs
-_HUB_DEGREE = 10
+_HUB_DEGREE = 10  # more partners than a gene that is really called NA is likely to have
+_MOST_ROW_LENGTHS = 3  # of edges with optional cells
 
 
 def check_not_annotation(layout: Layout) -> None:
@@ -27,6 +28,20 @@ def check_not_annotation(layout: Layout) -> None:
         raise layout.source.error(
             f"its header ({listing(header)}) is that of an annotation, not a network. Are the arguments swapped? "
             "The network comes first. For a network of nodes and groups, pass two_sided=True (--two-sided)."
+        )
+
+
+def check_not_lists(layout: Layout) -> None:
+    """Rows of many lengths that go on with ids are lists, of which two columns would keep a small part."""
+    rows = [row.cells for row in layout.rows]
+    if layout.header or len({len(cells) for cells in rows}) <= _MOST_ROW_LENGTHS:
+        return
+    ids, further = {cell for cells in rows for cell in cells[:2]}, {cell for cells in rows for cell in cells[3:]}
+    if "" not in further and (all(map(is_whole_number, ids | further)) or len(ids & further) > len(further) / 10):
+        raise layout.source.error(
+            'its rows are lists of many lengths. If each is a node and its neighbours, pass format="adjacency" '
+            '(--network-format); if each is one edge, format="edges". METIS files and lists of sets are not networks '
+            "that metatest reads: export an edge list."
         )
 
 

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from metatest.io.tables.column import is_number
@@ -31,6 +32,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@lru_cache(maxsize=4096)
 def keyword(cell: str) -> str:
     """A header cell without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", cell.lower())
@@ -106,6 +108,15 @@ class Layout:
 
     @classmethod
     def sniff(cls, source: Source, separator: str | None = None) -> Layout:
+        """Each test of a format starts from this, so the source keeps it."""
+        if separator not in source.layouts:
+            layout = cls._sniff(source, separator)
+            source.layouts[separator] = source.layouts[layout.separator] = layout
+        kept: Layout = source.layouts[separator]
+        return kept
+
+    @classmethod
+    def _sniff(cls, source: Source, separator: str | None) -> Layout:
         lines = source.head.split("\n")
         separator = source.separator or separator
         if source.header is not None:
@@ -127,11 +138,11 @@ class Layout:
         remarks = [row for row, below in itertools.pairwise(rows) if _is_comment(row.cells[0]) and below.line in top]
         return cls(source, separator, body, above, remarks)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.fixed_width or len(self.header or ()) or max(len(row.cells) for row in self.rows)
 
-    @property
+    @cached_property
     def usual_width(self) -> int:
         return Counter(len(row.cells) for row in reversed(self.rows)).most_common(1)[0][0]
 
@@ -161,6 +172,7 @@ class Layout:
         """The column that the user named, or numbered from 1."""
         return choose_column(self.names, name, self.source.record)
 
+    @cached_property
     def wide_sample(self) -> list[list[str]]:
         """The top rows and others from far below, since the top of a sorted table shows few of its values."""
         rows = [row.cells for row in self.rows]

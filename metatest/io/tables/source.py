@@ -70,6 +70,7 @@ class Source:
         self.path, self.name, self.record = path, path.name, Recorder(path.name)
         self.separator: str | None = None
         self.header: bool | None = None
+        self.layouts: dict[str | None, Any] = {}
         self.head, self._first = "", b""
         self._rest: Iterator[bytes] = iter(())
 
