@@ -126,7 +126,7 @@ def _compare_partitions(
     for codes, texts in sides:
         used = np.bincount(codes[shared], minlength=len(texts)) > 0
         renumbered.append((np.cumsum(used) - 1)[codes[shared]])
-        titles.append(pd.array(np.array(texts, dtype=object)[used], dtype="str"))
+        titles.append(pd.Index(np.array(texts, dtype=object)[used], dtype="str"))
     table = Contingency.of(*renumbered)
     return Comparison(
         **vars(table.scores(normalisation)),

@@ -12,7 +12,7 @@ import numpy as np
 
 from metatest.model.arrays import UNLABELLED, Floats, Frame, Ints, Mask, Sparse, indicator
 from metatest.model.errors import InputError
-from metatest.model.ids import NodeIds, as_text, sorted_order
+from metatest.model.ids import NodeIds, as_text, loose, sorted_order
 from metatest.model.provenance import Provenance
 
 
@@ -27,6 +27,10 @@ class IdMap:
     columns: Mapping[str, Sparse]
     provenance: Provenance = field(default_factory=Provenance)
     symbols: Mapping[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def loose_names(self) -> list[str]:
+        return list(map(loose, self.names))
 
 
 class Origin(Protocol):

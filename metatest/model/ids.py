@@ -62,7 +62,7 @@ def is_whole_number(text: str) -> bool:
 def sorted_order(ids: Sequence[str]) -> Ints:
     """Positions that sort ids: whole numbers first and by value, then the rest as text."""
     if (numbers := whole_numbers(ids)) is not None:
-        return np.lexsort((numbers, list(map(len, ids))))
+        return np.lexsort((numbers, np.fromiter(map(len, ids), np.int64, len(ids))))
     keys = [(len(text), text) if is_whole_number(text) else (2**31, text) for text in ids]
     return np.array(sorted(range(len(ids)), key=keys.__getitem__), dtype=np.int64)
 
@@ -83,9 +83,16 @@ def plain_id(name: str) -> str:
     >>> [plain_id(name) for name in ("P04637-2", "uniprotkb:P04637", "9606.ENSP00000269305.4", "3.0", "NKX2-5")]
     ['P04637', 'P04637', 'ENSP00000269305', '3', 'NKX2-5']
     """
+    if name.isalnum():
+        return name
     name = without_taxon(name)
     parts = _DECORATED.fullmatch(name)
     return parts[1] or parts[2] or parts[3] if parts else name
+
+
+def loose(name: str) -> str:
+    """The spelling under which all forms of an id meet."""
+    return plain_id(name).casefold()
 
 
 def whole_numbers(ids: Sequence[str]) -> Ints | None:

@@ -42,7 +42,11 @@ def summary(result: Inspection) -> Summary:
             shown = shown.assign(matched=shown["matched"].map(share))
         sections += [
             Section("Annotations", _mismatches(result), table=shown, rows=_MOST_ANNOTATIONS),
-            Section("The first entries", table=result.first_entries, brief=list(result.first_entries)[:_MOST_COLUMNS]),
+            Section(
+                "The first entries",
+                table=result.first_entries,
+                brief=list(result.first_entries.columns)[:_MOST_COLUMNS],
+            ),
         ]
     return Summary("How the input was read", _lead(result), [*sections, input_section(result)])
 

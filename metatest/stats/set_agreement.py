@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from scipy.special import entr
 from metatest.model.arrays import Floats, Ints, Mask, Sparse, indicator, sorted_distinct
 from metatest.runtime.kernels import kernel
 
+Overlaps: TypeAlias = "sparse.coo_array[Any, tuple[int, int]]"  # the nodes that each pair of sets shares
 SET_SCORES = ("omega", "onmi", "mmr", "accuracy")
 _PAIRS_A_NODE = 32  # with fewer, visiting a set's pairs costs less than one pass over all the nodes
 _MOST_KINDS = 1000  # the table of pairs of kinds must stay small
@@ -107,7 +108,7 @@ def _add_small_sets(
     return change
 
 
-def _overlapping_nmi(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats, n: int) -> float:
+def _overlapping_nmi(overlaps: Overlaps, sizes_a: Floats, sizes_b: Floats, n: int) -> float:
     """McDaid, Greene and Hurley's version, normalised by the larger entropy."""
     # Disjoint sets can inform each other only if together they cover half of the nodes.
     large_a, large_b = np.flatnonzero(sizes_a >= n / 4), np.flatnonzero(sizes_b >= n / 4)
@@ -131,7 +132,7 @@ def _overlapping_nmi(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats, n: int)
     return float(min(information / largest, 1.0)) if largest else 1.0
 
 
-def _maximum_matching_ratio(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats) -> float:
+def _maximum_matching_ratio(overlaps: Overlaps, sizes_a: Floats, sizes_b: Floats) -> float:
     """Nepusz, Yu and Paccanaro's score: the best one-to-one pairing, over the number of reference sets."""
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
@@ -143,7 +144,7 @@ def _maximum_matching_ratio(overlaps: Sparse, sizes_a: Floats, sizes_b: Floats) 
     return float(np.mean(2 - costs[min_weight_full_bipartite_matching(costs)]))
 
 
-def _accuracy(overlaps: Sparse, sizes_a: Floats) -> float:
+def _accuracy(overlaps: Overlaps, sizes_a: Floats) -> float:
     """Brohee and van Helden's geometric mean of sensitivity and positive predictive value."""
     if not overlaps.nnz:
         return 0.0

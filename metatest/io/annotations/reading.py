@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -124,16 +125,19 @@ def read_annotations(
         options = replace(options, ontology=read_ontology(options.ontology))
     id_maps = as_id_maps(options.id_map)
     evidence = None if network is None else Evidence(node_ids(network), id_maps)
-    used, annotations = set(_ALWAYS_USED), []
-    for item in items:
+
+    def read(item: Any) -> tuple[list[Annotation], set[str]]:
         if network is not None and _names_attribute(item, network):
-            annotations.append(attribute_annotation(network.attributes, item, network.name))
-            used.add("numeric")
-            continue
-        takes_sheet = len(items) == 1 or _title(item).lower().endswith(_WORKBOOKS)
-        found, accepted = _read_file(item, options if takes_sheet else replace(options, sheet=None), evidence)
-        annotations += found
-        used |= accepted | ({"sheet"} if takes_sheet else set())
+            return [attribute_annotation(network.attributes, item, network.name)], {"numeric"}
+        if len(items) > 1 and not _title(item).lower().endswith(_WORKBOOKS):
+            return _read_file(item, replace(options, sheet=None), evidence)
+        found, accepted = _read_file(item, options, evidence)
+        return found, {*accepted, "sheet"}
+
+    with ThreadPoolExecutor(2) as pool:  # Arrow parses one file while Python works on another
+        outcomes = list(pool.map(read, items) if len(items) > 1 else map(read, items))
+    annotations = [annotation for found, _ in outcomes for annotation in found]
+    used = set(_ALWAYS_USED).union(*(accepted for _, accepted in outcomes))
     if not options.ignore_unused and (unused := sorted(options.given().keys() - used)):
         raise InputError(f"{listing(unused)} cannot be used with the format of {listing(map(_title, items))}.")
     annotations = distinctly_named(_with_numeric(annotations, options))

@@ -15,7 +15,7 @@ from metatest.model.errors import InputError
 from metatest.model.ids import NodeIds, sorted_order
 from metatest.model.provenance import Provenance
 
-_FEW_DIFFER = 0.1
+_FEW_DIFFER = 0.1  # if more ids of both files are left over, one may have been read by the wrong column
 
 
 def align(a: Annotation, b: Annotation) -> tuple[Annotation, Annotation, Provenance]:
@@ -93,6 +93,8 @@ def _united(
 
 
 def _over(annotation: Annotation, entries: tuple[str, ...], rows: Ints) -> Annotation:
-    padded = annotation.membership.copy()
-    padded.resize(len(annotation.entries) + 1, len(annotation.terms))  # NO_MATCH picks this last, empty, row
+    from scipy import sparse
+
+    nothing = sparse.csr_array((1, len(annotation.terms)), dtype=annotation.membership.dtype)
+    padded = sparse.vstack([annotation.membership, nothing], format="csr")  # NO_MATCH picks this last row
     return replace(annotation, entries=entries, membership=padded[rows], symbols=(), synonyms=())

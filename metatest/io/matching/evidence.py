@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from metatest.io.matching.lookup import NO_MATCH, best_column, loose, loose_names
+from metatest.io.matching.lookup import NO_MATCH, best_column, loose_names
 from metatest.model.annotation import IdMap
 from metatest.model.arrays import Ints
-from metatest.model.ids import NodeIds, whole_numbers
+from metatest.model.ids import NodeIds, loose, whole_numbers
 
 _FULL = 0.9  # a numbering may skip a few numbers, such as those of isolates
 _BEYOND = 0.25  # so many ids past the end of a numbering show them to be of another kind
@@ -57,7 +57,7 @@ class Evidence:
         known = loose_names(self.nodes.ids, self.nodes.aliases)
         mapped: dict[str, int] = {}
         for id_map in self.id_maps:
-            names = [loose(name) for name in id_map.names]
+            names = id_map.loose_names
             cells = id_map.columns[best_column(id_map, known)].tocoo()
             nodes = np.array([known.get(name, NO_MATCH) for name in names], dtype=np.int64)[cells.col]
             of_row = np.full(cells.shape[0], NO_MATCH)

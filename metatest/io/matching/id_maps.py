@@ -23,7 +23,10 @@ from metatest.model.errors import InputError
 from metatest.model.ids import as_text
 from metatest.model.provenance import Provenance
 
-NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "--")
+NO_VALUE = (
+    *("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "-", "--"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"),
+)
 # Yeast's ARG5,6 and Arabidopsis' PIP1;2 are single genes.
 _GENE_WITH_MARK = r"[A-Za-z]+\d+(?:[,;]\d\d?(?![\w.]))+"
 _ID = re.compile(rf"\s*{_GENE_WITH_MARK}|[^|;,]+")
@@ -68,6 +71,9 @@ Cells = tuple[Ints, Column]  # each name, and its row
 
 def _cells(rows: Ints, cells: Column, spaces: bool = False) -> Cells:
     """Each cell whole, and the pieces of those that are lists."""
+    if not spaces and not cells.holds("|", ";", ",", "///"):
+        filled = ~cells.where({"", *NO_VALUE}.__contains__)
+        return rows[filled], cells[filled]
     at, names = cells.explode(lambda cell: [] if cell in NO_VALUE else dict.fromkeys([cell, *split_ids(cell, spaces)]))
     return rows[at], names
 

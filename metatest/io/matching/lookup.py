@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from metatest.model.annotation import Annotation, IdMap
 from metatest.model.arrays import Ints, Sparse, row_entries
-from metatest.model.ids import NodeIds, plain_id, without_taxon
+from metatest.model.ids import NodeIds, loose, plain_id, without_taxon
 from metatest.model.provenance import Provenance, Reading
 
 NO_MATCH = -1
 Fold = Callable[[str], str]
 Lookup = Callable[[str], set[int]]
 
+# One id map serves many annotations, and its indexes take longer to build than to use.
+_ROW_FINDERS: WeakKeyDictionary[IdMap, dict[tuple[str, Fold], Lookup]] = WeakKeyDictionary()
 _IGNORING_CASE, _WITHOUT_SUFFIX = ", ignoring case", ", without a suffix"
 _COUNT_KEYS = {
     "unmatched": "nodes_not_in_annotation",
@@ -30,11 +33,6 @@ _COUNT_KEYS = {
     _WITHOUT_SUFFIX.removeprefix(", "): "matched_without_suffix",
     _IGNORING_CASE.removeprefix(", "): "matched_ignoring_case",
 }
-
-
-def loose(name: str) -> str:
-    """The spelling under which all forms of an id meet."""
-    return plain_id(name).casefold()
 
 
 class Matches(NamedTuple):
@@ -149,9 +147,12 @@ def _tiers(
 
 def row_finder(id_map: IdMap, title: str, fold: Fold = str) -> Lookup:
     """From a name to the rows of the id map that have it in one column."""
-    by_name = id_map.columns[title].T.tocsr()
-    index = Index(((at, id_map.names[at]) for at in np.flatnonzero(np.diff(by_name.indptr)).tolist()), fold)
-    return lambda name: {row for at in index.find(name) for row in row_entries(by_name, at)}
+    finders = _ROW_FINDERS.setdefault(id_map, {})
+    if (title, fold) not in finders:
+        by_name = id_map.columns[title].T.tocsr()
+        index = Index(((at, id_map.names[at]) for at in np.flatnonzero(np.diff(by_name.indptr)).tolist()), fold)
+        finders[title, fold] = lambda name: {row for at in index.find(name) for row in row_entries(by_name, at)}
+    return finders[title, fold]
 
 
 def best_column(id_map: IdMap, known: Mapping[str, int], besides: str | None = None) -> str:
@@ -159,7 +160,7 @@ def best_column(id_map: IdMap, known: Mapping[str, int], besides: str | None = N
     titles = [title for title in id_map.columns if title != besides] or list(id_map.columns)
     if len(titles) == 1:
         return titles[0]
-    meant = np.array([known.get(loose(name), NO_MATCH) for name in id_map.names], dtype=np.int64)
+    meant = np.array([known.get(name, NO_MATCH) for name in id_map.loose_names], dtype=np.int64)
 
     def merit(column: Sparse) -> tuple[int, int]:
         hits = meant[column.indices]
@@ -198,8 +199,8 @@ class _Link:
 
 
 def _links(nodes: NodeIds, unmatched: Sequence[str], annotation: Annotation) -> list[_Link]:
-    if not annotation.id_maps:
-        return []
+    if all(len(id_map.columns) == 1 for id_map in annotation.id_maps):
+        return [_Link(id_map, title, title) for id_map in annotation.id_maps for title in id_map.columns]
     of_nodes = loose_names(unmatched or nodes.ids, nodes.aliases)
     of_entries = {loose(name): at for pairs in reversed(_named_entries(annotation).values()) for at, name in pairs}
     links = []
