@@ -8,7 +8,7 @@ import pytest
 import metatest as mt
 from benchmarks.validation.audit import complexes, recovered_modules
 from metatest.analyses.options.terms import ScanOptions
-from metatest.analyses.scan_terms import tested_terms as run_tests
+from metatest.analyses.scan_terms import term_tests
 from metatest.model.arrays import indicator
 from metatest.model.graph import Graph
 from metatest.sbm.library import graph_tool
@@ -26,7 +26,7 @@ def test_weights_and_arcs_equal_exact_enumeration(directed, weighted):
     sets = [[*a, *b] for a in itertools.combinations(range(5), 2) for b in itertools.combinations(range(5, 10), 2)]
     values = np.array([weights[np.isin(edges, members).all(axis=1)].sum() for members in sets])
     terms = indicator(np.repeat(np.arange(100), 4), np.ravel(sets), (100, 10))
-    tables = [run_tests(terms, graph, graph, null, ScanOptions(n_jobs=1), seed) for seed in range(30)]
+    tables = [term_tests(terms, graph, graph, null, ScanOptions(n_jobs=1), seed) for seed in range(30)]
     assert tables[0]["weight" if weighted else "edges"].to_numpy() == pytest.approx(values)
     assert tables[0]["expected"].to_numpy() == pytest.approx(values.mean())
     # Each run stops at its tenth exceedance, so the runs together estimate each exact tail.

@@ -21,7 +21,7 @@ from metatest.analyses.options.terms import ScanOptions
 from metatest.analyses.result import NetworkRecord
 from metatest.analyses.scan_blocks import Blocks
 from metatest.analyses.scan_result import ScanResult, Scans, is_module
-from metatest.analyses.scan_terms import named_terms, tested_terms
+from metatest.analyses.scan_terms import named_terms, term_tests
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.model.annotation import Annotation, Membership
 from metatest.model.arrays import Frame, Ints
@@ -177,7 +177,7 @@ def _scan(network: Network, chosen: _Chosen, blocks: Blocks | None, options: Sca
     background = options.background or ("all" if len(firsts) < _FEW_TERMS else "annotated")
     null = Null.matched(graph, membership.annotated | (background == "all"))
     counted = counted_graph(graph, [membership.matrix[:, distinct]])
-    tested = tested_terms(all_terms[distinct], graph, counted, null, options, options.rng)
+    tested = term_tests(all_terms[distinct], graph, counted, null, options, options.rng)
     table = named_terms(tested.iloc[copy_of], chosen.terms, all_terms[chosen.terms], membership, network)
     table["short_list"] &= chosen.terms == first_copy
     table["same_as"] = np.where(chosen.terms == first_copy, "", np.array(membership.terms, dtype=object)[first_copy])

@@ -29,7 +29,7 @@ def unit_weight(graph: Graph) -> float:
     return mean_weight(graph) if graph.sides is None else 1.0
 
 
-def tested_terms(terms: Sparse, graph: Graph, counted: Graph, null: Null, options: ScanOptions, seed: int) -> Frame:
+def term_tests(terms: Sparse, graph: Graph, counted: Graph, null: Null, options: ScanOptions, seed: int) -> Frame:
     """A row for each of the distinct `terms`. `counted` is the graph whose weight inside a term is the statistic."""
     import pandas as pd
 
