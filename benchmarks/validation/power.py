@@ -13,6 +13,7 @@ from metatest import synthetic
 from metatest.analyses.detectors import detect
 from metatest.analyses.inputs import joined
 from metatest.report import charts
+from metatest.runtime.seeds import derive
 from metatest.stats.null import Null
 from metatest.stats.shuffle_test import shuffle_test
 
@@ -82,7 +83,7 @@ def power(_):
 def planted_terms(n_groups, n_random, random_size, seed):
     """A network, with its planted groups and some random sets as terms."""
     network, labels = synthetic.planted_partition(0.2, n_nodes=300, n_groups=n_groups, mean_degree=8, rng=seed)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(derive(seed, "sets"))
     sets = {f"set {number}": rng.choice(labels.index, random_size, replace=False) for number in range(n_random)}
     sets |= {f"group {group}": labels.index[labels == group] for group in range(n_groups)}
     return network, joined(network, mt.Annotation.from_sets(sets))
@@ -103,12 +104,12 @@ def term_rejections(source, shares):
     for seed in range(RUNS):
         network, membership = source(seed) if callable(source) else source
         graph, labels = network.canonical.graph, membership.labels
-        draws = np.random.default_rng(seed).random(graph.n_nodes)
+        draws = np.random.default_rng(derive(seed, "kept")).random(graph.n_nodes)
         for row, share in enumerate(shares):
             order = Null.free(graph, labels.labelled & (draws >= share)).shuffled(np.arange(graph.n_nodes), seed)
             test = partial(shuffle_test, graph, labels.codes[order], Null.matched(graph, labels.labelled))
             for column, members in enumerate((membership.matrix[order], None)):
-                hits[row, column] += test(members=members, n_resamples=39, seed=seed + RUNS, n_jobs=1).pvalue <= 0.05
+                hits[row, column] += test(members=members, n_resamples=39, seed=seed, n_jobs=1).pvalue <= 0.05
     return hits / RUNS
 
 
