@@ -27,12 +27,6 @@ def read_graph(path):
     return graph
 
 
-def read_labels(path, graph):
-    """Unlabelled nodes form one more group."""
-    labels = pd.read_csv(path, sep="\t", dtype=str, index_col=0).iloc[:, 0]
-    return labels.reindex(list(graph.vp["name"])).factorize(use_na_sentinel=False)[0]
-
-
 def shuffled_states(graph, labels, n_shuffles):
     rng = np.random.default_rng(1)
     return [graph_tool().inference.BlockState(graph, b=rng.permutation(labels)).entropy() for _ in range(n_shuffles)]
@@ -97,12 +91,7 @@ def read_go(ontology_path, gaf_path):
     return by_aspect
 
 
-def _explain(edges, labels):
-    graph = read_graph(edges)
-    return flat_fits_and_shuffles(graph, read_labels(labels, graph))[0]
-
-
-PROGRAMS = {"fit": lambda edges: nested_fit(read_graph(edges), 1), "explain": _explain, "string": read_string}
+PROGRAMS = {"fit": lambda edges: nested_fit(read_graph(edges), 1), "string": read_string}
 
 if __name__ == "__main__":
     print(PROGRAMS[sys.argv[1]](*sys.argv[2:]))

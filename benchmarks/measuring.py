@@ -26,6 +26,10 @@ class Run(NamedTuple):
     gigabytes: float
     output: str
 
+    @property
+    def cost(self):
+        return f"{duration(self.seconds)}, {self.gigabytes:.1f} GB"
+
 
 def python(*words):
     """Run Python in a new process, following the peak resident memory of it and its workers together."""

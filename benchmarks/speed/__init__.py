@@ -1,0 +1,1 @@
+"""Time metatest beside each baseline: `make bench`."""
