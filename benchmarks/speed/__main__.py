@@ -33,7 +33,7 @@ def fill_readme(headlines):
 def main():
     arguments = parse_arguments(__doc__, list(PARTS))
     with tempfile.TemporaryDirectory() as folder:
-        inputs = Inputs(arguments.files, folder)
+        inputs = Inputs(arguments.data, arguments.files, folder)
         for name in arguments.only:
             text, headlines = PARTS[name](inputs)
             fill(PAGE, name, text)

@@ -28,8 +28,8 @@ class Measured(NamedTuple):
 class Inputs:
     """The networks, and copies of them as plain files that a baseline can read too."""
 
-    def __init__(self, files, folder):
-        self.files, self.folder = files, Path(folder)
+    def __init__(self, data, files, folder):
+        self.data, self.files, self.folder = data, files, Path(folder)
 
     @cached_property
     def generated(self):
@@ -65,5 +65,3 @@ def as_graph(network):
     graph.add_edge_list(np.array(network.edges))
     baselines.graph_tool().inference.BlockState(graph)  # builds graph-tool's tables, outside any timing
     return graph
-
-

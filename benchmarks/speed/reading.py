@@ -69,5 +69,3 @@ def reading(inputs):
 def with_reference(line):
     cells = line.split(b"\t")
     return b"\t".join([*cells[:5], cells[5] or b"PMID:1", *cells[6:]]) if len(cells) > 5 else line
-
-

@@ -12,6 +12,7 @@ PARTS = (
     power.power,
     power.all_terms,
     explained.explained_interval,
+    explained.explained_seeds,
     audit.audit,
     detection.no_free_lunch,
     detection.detectors,

@@ -3,7 +3,7 @@
 import numpy as np
 
 import metatest as mt
-from benchmarks.common import markdown_table
+from benchmarks.common import DOCS, markdown_table
 
 RUNS = 100
 N_NODES, N_GROUPS = 300, 6
@@ -70,3 +70,43 @@ def explained_interval(_files):
         "intervals that hold the mean",
     ]
     return [markdown_table(header, rows)]
+
+
+def real_cases(files):
+    """Each real network, with an annotation."""
+    data, complexes = files["Collins"].parent.parent, mt.read_annotation(files["CYC2008"])
+    lazega = mt.read_network(data / "lazega/friendship.edges.tsv", nodes=files["Lazega"])
+    football = DOCS.parent / "data/football"
+    yield "karate club", "faction", mt.datasets.karate(), "faction"
+    yield "football", "conference", f"{football}.edges.tsv", f"{football}.labels.tsv"
+    for column in ("status", "office"):
+        yield "Lazega friendship", column, lazega, mt.read_annotation(files["Lazega"], column=column)
+    yield "fly", "cell type", files["fly"], data / "fly/right_cell_labels.csv"
+    yield "drug targets", "family", files["drug targets"], "file"
+    mass = mt.read_annotation(
+        data / "weddell/weddell_cov.csv", where="Network=weddell", column="BodyWeight", node_column="Species"
+    )
+    yield "Weddell", "body mass", files["Weddell"], mass
+    departments = data / "email/email-Eu-core-department-labels.txt"
+    yield "email", "department", mt.read_network(files["email"], directed=True), departments
+    for name, path in (("Collins", files["Collins"]), ("Krogan core", data / "yeast/krogan2006_core.txt")):
+        yield name, "CYC2008", path, complexes
+    for name in ("Hu", "Costanzo"):
+        yield f"{name}, weighted", "CYC2008", mt.read_network(files[name], weights=3), complexes
+    yield "OpenCell", "location", files["OpenCell"], data / "opencell/2021-09-29-public-annotations-flat.csv"
+    yield "STRING yeast", "CYC2008", mt.read_network(files["STRING yeast"], min_score=700), complexes
+    yield "BioGRID", "CYC2008", files["BioGRID"], complexes
+    components = mt.read_annotation(files["human GO"], ontology=files["ontology"], aspect="C")
+    yield "HuRI", "GO components", files["HuRI"], components
+
+
+def seed_row(name, title, network, annotation):
+    results = [mt.explain(network, annotation, n_resamples=19, rng=seed) for seed in range(1, 11)]
+    shares, savings = ([getattr(result, field) for result in results] for field in ("explained", "saving"))
+    spans = f"{min(shares):.3f} to {max(shares):.3f}", f"{min(savings):,.0f} to {max(savings):,.0f}"
+    return [name, title, spans[0], f"{np.ptp(shares):.3f}", spans[1]]
+
+
+def explained_seeds(files):
+    rows = [seed_row(*case) for case in real_cases(files)]
+    return [markdown_table(["network", "annotation", "`explained`", "its range", "`saving`"], rows)]

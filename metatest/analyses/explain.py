@@ -137,7 +137,7 @@ def explanation(study: Study, index: int, options: ExplainOptions) -> Explained:
         numeric=data.analysed.values is not None,
         n_blocks=int(blocks.max()),
         n_aware_blocks=int(aware_blocks.max()) + 1,
-        blocks_without_labels=bool(study.blind_blocks),
+        blocks_without_labels=bool(study.blind),
         nodes=data.node_table(block=blocks, aware_block=by_size(aware_blocks), **share.nats._asdict()),
         **parts_of(subject, share, blocks)._asdict(),
         seed=study.seed,

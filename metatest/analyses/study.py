@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,7 +22,10 @@ from metatest.stats.joint import JointCode
 from metatest.stats.null import Null
 from metatest.stats.prediction import Prediction, interval, predict, resampled_shares
 
-_MOST_RESTARTS = 4  # in the interval: more would cost time, and hardly widen it
+_MOST_RESTARTS = 4  # in the interval, beyond those that tie: more would cost time, and hardly widen it
+_TIED_NATS = 5.0  # a fit that is further than this from the best has under 1% of its weight
+# A small network has many fits that nearly tie, and restarts are cheap there. So it gets as many as cost this much.
+_RESTART_EDGES, _MOST_CHEAP_RESTARTS = 12_000, 24
 _MOST_AWARE_FITS = 3  # tried under a joint code: those of weaker annotations are close to the plain fit
 
 
@@ -60,15 +63,19 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Share:
-    """`explained`: a prediction on each restart's blocks, the best first, which `blocks` holds."""
+    """`explained`: a prediction on each restart's blocks, the best first, which `blocks` holds.
+
+    The estimate weighs them by their posterior `odds`, so all but the best count only where they nearly tie with it.
+    """
 
     blocks: Ints
     restarts: Sequence[Prediction]
+    odds: Floats
     seed: int
 
-    @property
+    @cached_property
     def nats(self) -> Prediction:
-        return self.restarts[0]
+        return Prediction(*np.average(self.restarts, axis=0, weights=self.odds))
 
     @property
     def explained(self) -> float:
@@ -88,7 +95,7 @@ class Share:
 
     def less(self, other: Share) -> Share:
         restarts = [ours.less(theirs) for ours, theirs in zip(self.restarts, other.restarts, strict=True)]
-        return Share(self.blocks, restarts, self.seed)
+        return replace(self, restarts=restarts)
 
     def ties_with(self, other: Share) -> bool:
         """Whether the paired interval of the difference holds zero, give or take rounding."""
@@ -117,6 +124,9 @@ class Study:
     def run(cls, subjects: Sequence[Subject], given: Subject | None, options: FitOptions, seed: int) -> Study:
         """One plain fit serves all. A `given` annotation becomes the last subject."""
         effort, model = check_effort(options.effort), Model(options.degree_corrected, options.nested)
+        if effort.restarts > 1:
+            affordable = min(_RESTART_EDGES // subjects[0].data.network.n_edges, _MOST_CHEAP_RESTARTS)
+            effort = effort._replace(restarts=max(effort.restarts, affordable))
         hypotheses = [subject.hypothesis(effort.shuffles, seed) for subject in subjects]
         if given:
             subjects, hypotheses = [*subjects, given], [*hypotheses, given.hypothesis(0, seed)]
@@ -129,12 +139,12 @@ class Study:
         return self.subjects[0].data.network.graph
 
     @cached_property
-    def blind_blocks(self) -> list[Ints]:
-        """The blocks of the restarts that never saw an annotation, best first; none if the best has no structure."""
+    def blind(self) -> list[Candidate]:
+        """The restarts that never saw an annotation and found blocks, best first; none if the best found none."""
         least = 1 if self.graph.sides is None else 2
         if self.fits.blind[0].blocks.max() < least:
             return []
-        return [fit.blocks for fit in self.fits.blind if fit.blocks.max() >= least][:_MOST_RESTARTS]
+        return [fit for fit in self.fits.blind if fit.blocks.max() >= least]
 
     def counted(self, chosen: Sequence[int]) -> Mask:
         """The nodes whose links are predicted: all but a side that has no labels."""
@@ -154,9 +164,13 @@ class Study:
         return self.share_of(bonus, aware_blocks, self.counted(chosen))
 
     def share_of(self, bonus: Callable[[Ints], Sparse], aware_blocks: Ints, counted: Mask) -> Share:
-        partitions = self.blind_blocks or [aware_blocks]
+        partitions, excess = [aware_blocks], np.zeros(1)
+        if self.blind:
+            excess = np.array([fit.length - self.blind[0].length for fit in self.blind])
+            excess = excess[: max(np.sum(excess <= _TIED_NATS), _MOST_RESTARTS)]
+            partitions = [fit.blocks for fit in self.blind[: len(excess)]]
         restarts = [predict(self.graph, blocks, bonus(blocks), counted) for blocks in partitions]
-        return Share(partitions[0], restarts, self.seed)
+        return Share(partitions[0], restarts, np.exp(-excess), self.seed)
 
     def joint_fits(self, chosen: Sequence[int], subsets: Sequence[Sequence[int]]) -> list[JointFit]:
         """For each subset of the chosen, the shortest of the same few partitions under its joint code.
