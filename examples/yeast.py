@@ -22,16 +22,16 @@ annotations = {"GO components": components, "Complex Portal": complexes}
 # Coverage can decide a ranking, so rank on all nodes, and again on those that both label.
 for common in (False, True):
     ranking = mt.rank(network, annotations, common=common, rng=1)
-    print(f"common={common}\n{ranking.table[['annotation', 'verdict', 'gain', 'noise', 'coverage']]}\n")
+    print(f"common={common}\n{ranking.table[['annotation', 'verdict', 'explained', 'tied', 'coverage']]}\n")
     ranking.save("yeast-results/common" if common else "yeast-results/ranking")
 
-beyond = mt.bestest(network, components, given=complexes, rng=1)
-print(f"GO components beyond the complexes: p = {beyond.pvalue:g}\n")
+beyond = mt.explain(network, components, given=complexes, rng=1)
+print(beyond.reason, end="\n\n")
 
 terms = mt.scan(network, components, blocks=True, rng=1)
 print(terms.short_list[["name", "size", "edges", "saving", "qvalue"]].head(10), end="\n\n")
 terms.save("yeast-results/terms")
 
-path = mt.neosbm(network, complexes, unlabelled="drop", rng=1)
-print(path.disputed.query("edges_to_preferred > edges_to_label").head(10).to_string(max_colwidth=30))
-path.save("yeast-results/disputed")
+calls = mt.audit(network, complexes, rng=1)
+print(calls.missing[["node", "name", "term", "probability"]].head(10))
+calls.save("yeast-results/audit")
