@@ -298,6 +298,11 @@ def test_useless_columns_are_skipped_by_name(write):
     assert type(raised.value).__name__ == "UnusableAnnotationError"
 
 
+def test_an_id_map_given_as_an_annotation_is_recognised(write):
+    with pytest.raises(mt.InputError, match="id_map="):
+        mt.read_annotations(write(tsv(("entrez", "symbol", "uniprot"), *((n**2, f"G{n}", f"P{n}") for n in range(30)))))
+
+
 def test_true_or_false_columns_are_one_annotation(write):
     rows = [(g, f"{e}.5", *("FT"[k == other] for other in range(3))) for g, _, e, k in EACH]
     path = write(tsv(("orf", "mass", *"abc"), *rows), "places.tsv")
@@ -340,6 +345,8 @@ def test_a_plain_table_of_go_terms_is_filtered_and_propagated(write):
     found = mt.read_annotations(path, ontology=write(OBO, "a.obo"))
     assert groups(ring(list("ABC")), found["cellular_component"]) == {frozenset("AB"), frozenset("A")}
     assert found["biological_process"].terms == ("GO:7",)
+    sets = mt.read_annotation(write("GO:3\tna\tA\nGO:2\tna\tB\n", "go.gmt"), ontology=write(OBO, "a.obo"))
+    assert groups(ring(list("ABC")), sets) == {frozenset("AB"), frozenset("A")}
     with pytest.raises(mt.InputError, match="ontology cannot be used"):
         mt.read_annotations(write("gene,team\nA,x\nB,x\n"), ontology=write(OBO, "a.obo"))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -80,6 +81,30 @@ def by_aspect(table: Table, genes: Annotation, options: AnnotationOptions) -> di
             provenance=source.provenance,
         )
     return annotations
+
+
+def propagated(source: Source, annotations: Sequence[Annotation], options: AnnotationOptions) -> dict[str, Annotation]:
+    """The terms of a plain file's annotations, which share their entries, pooled and then parted by aspect."""
+    first = annotations[0]
+    pairs = {(row, each.terms[at]) for each in annotations for row, at in zip(*each.membership.nonzero(), strict=True)}
+    rows, terms = zip(*sorted(pairs), strict=True)
+    zeros = np.zeros(len(rows), dtype=np.int32)
+    columns = {
+        ENTRY: Column(np.array(rows), first.entries),
+        TERM: Column.of(terms),
+        ASPECT: Column(zeros, [first.name]),
+    }
+    apart = Source(source.path)  # what is counted here does not concern the file's other annotations
+    apart.record.provenance = first.provenance
+    return by_aspect(Table(apart, columns, zeros, zeros.astype(bool), zeros.astype(bool)), first, options)
+
+
+def propagated_sets(source: Source, found: dict[str, Annotation], options: AnnotationOptions) -> dict[str, Annotation]:
+    """Sets are propagated if most are named by the ids of the ontology's terms."""
+    (sets,) = found.values()
+    if options.ontology is None or len(set(options.ontology.terms).intersection(sets.terms)) <= len(sets.terms) / 2:
+        return found
+    return propagated(source, [sets], options)
 
 
 def _wanted_aspects(source: Source, present: list[str], options: AnnotationOptions) -> list[str]:

@@ -107,7 +107,7 @@ def _by_position(nodes: NodeIds, annotation: Annotation) -> Annotation:
     if annotation.source and not nodes.ordered and whole_numbers(nodes.ids) is None:
         raise InputError(
             f"{annotation.name} has one label a line, but the nodes of {nodes.name} are in no stated order. "
-            "Give each label its node's id, or list the nodes in order with nodes= (--nodes)."
+            "Give each label its node's id."
         )
     note = f"The labels have no ids, and were given to the nodes in order: {listing(nodes.in_order, 3)}."
     return replace(annotation, entries=nodes.in_order, provenance=annotation.provenance.noted(note))

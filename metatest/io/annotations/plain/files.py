@@ -27,6 +27,7 @@ from metatest.io.annotations.plain.node_column import (
     part_for_network,
 )
 from metatest.io.annotations.plain.set_lines import Lines, Shape, read_lines, sets_in_columns
+from metatest.io.annotations.propagation import propagated_sets
 from metatest.io.matching.evidence import Evidence
 from metatest.io.tables import formats
 from metatest.io.tables.column import Column
@@ -124,7 +125,7 @@ class _File:
         source.record.provenance = self.provenance
         if plan.key is None:
             assert self.lines is not None
-            return self.lines.sets(source, plan.shape)
+            return propagated_sets(source, self.lines.sets(source, plan.shape), self.options)
         grid, key = self._table(), plan.key
         if key.direction == "every column":
             return sets_in_columns(source, grid)

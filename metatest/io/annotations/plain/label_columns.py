@@ -16,13 +16,13 @@ from metatest.io.annotations.plain.grid import Grid
 from metatest.io.annotations.plain.headers import TERM_TITLES
 from metatest.io.annotations.plain.node_column import Key
 from metatest.io.annotations.plain.set_lines import unnamed_sets
-from metatest.io.annotations.propagation import ASPECT, ENTRY, NOT_PROPAGATED, TERM, by_aspect
+from metatest.io.annotations.propagation import NOT_PROPAGATED, propagated
 from metatest.io.matching.id_maps import NO_VALUE, split_ids
 from metatest.io.matching.keywords import names_ids, names_symbols
 from metatest.io.matching.numbers import are_measurements
 from metatest.io.tables.column import Column, is_number
 from metatest.io.tables.source import Source
-from metatest.io.tables.table import Table, note_dates
+from metatest.io.tables.table import note_dates
 from metatest.model.annotation import Annotation
 from metatest.model.arrays import Ints, Mask, renumber
 from metatest.model.errors import listing
@@ -31,6 +31,7 @@ from metatest.model.provenance import Reading
 _NEARLY_ALL = 0.9
 _MOST_REPEATS = 0.05  # of the rows: a table of nodes may repeat a few by mistake, but a long table repeats more
 _LEAST_FLAGS = 3  # two columns of 0 and 1 are more often two traits than a matrix of memberships
+_FEW_ROWS = 20  # in a shorter table, labels may all differ by chance
 _TERM_NAMES = re.compile(r".*(name|description|term|title|label)")
 
 
@@ -147,6 +148,11 @@ class _Labels:
         kept = [column for column in candidates if not faults.get(column)]
         if not kept and not flags:
             filled = [column for column, annotation in candidates.items() if annotation.membership.nnz]
+            if len(self.grid) > _FEW_ROWS and filled and all(faults[column] == "ids" for column in filled):
+                raise self.source.error(
+                    f"its columns hold only ids ({listing(self.grid.names)}). If it links kinds of id, pass it as "
+                    "id_map= (--id-map). Otherwise, name the labels with column= (--column)."
+                )
             kept = [column for column in filled if not self.grid.is_untitled(column)] or filled
         if len(self.entries.ids.values) < (1 - _MOST_REPEATS) * len(self.grid):
             # In a long table, the other columns describe the row.
@@ -224,7 +230,7 @@ class _Labels:
         of_ontology = [column for column in by_column if self._holds_terms(column)]
         found = {}
         if of_ontology and self.options.ontology is not None:
-            found = self._propagated([by_column[column] for column in of_ontology])
+            found = propagated(self.source, [by_column[column] for column in of_ontology], self.options)
         for column, annotation in by_column.items():
             if column in of_ontology and self.options.ontology is not None:
                 continue
@@ -246,22 +252,6 @@ class _Labels:
                 self.used.append(column)
                 return names_by_id(terms, names)
         return {}
-
-    def _propagated(self, annotations: Sequence[Annotation]) -> dict[str, Annotation]:
-        pairs = {
-            (row, each.terms[at]) for each in annotations for row, at in zip(*each.membership.nonzero(), strict=True)
-        }
-        rows, terms = zip(*sorted(pairs), strict=True)
-        first, none = annotations[0], np.zeros(len(rows), dtype=np.int32)
-        columns = {
-            ENTRY: Column(np.array(rows), first.entries),
-            TERM: Column.of(terms),
-            ASPECT: Column(none, [first.name]),
-        }
-        earlier, self.source.record.provenance = self.source.provenance, first.provenance
-        found = by_aspect(Table(self.source, columns, none, none > 0, none > 0), first, self.options)
-        self.source.record.provenance = earlier
-        return found
 
     def _flags(self) -> dict[int, Mask]:
         """The true-or-false columns, if there are enough of them to be the terms of one annotation."""

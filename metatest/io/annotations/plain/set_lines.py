@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from metatest.io.annotations.building import Request, annotation_of
 from metatest.io.annotations.plain.grid import Grid
 from metatest.io.annotations.plain.node_column import UnclearTableError
+from metatest.io.annotations.propagation import propagated_sets
 from metatest.io.matching.evidence import Evidence
 from metatest.io.matching.lookup import NO_MATCH
 from metatest.io.tables.column import Column, is_number
@@ -182,7 +183,7 @@ def read_lines(layout: Layout) -> Lines:
 def read_gmt(request: Request) -> dict[str, Annotation]:
     source = request.source
     layout = Layout.sniff(source, "\t" if "\t" in source.head else None).without_titles()
-    return read_lines(replace(layout, header=None)).sets(source, "gmt")
+    return propagated_sets(source, read_lines(layout).sets(source, "gmt"), request.options)
 
 
 def read_sets(request: Request) -> dict[str, Annotation]:
