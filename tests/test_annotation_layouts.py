@@ -226,6 +226,11 @@ PUBLIC = {
         [GENES],
         "input",
     ),
+    "R's write.table": (
+        '"wall" "odd"\n' + "".join(f'"{g}" "{NAMES[k]}" {int(e) % 2}\n' for g, _, e, k in EACH),
+        [GENES],
+        "wall",
+    ),
     "nodes along the top": (tsv(("trait", *GENES), ("wall", *(NAMES[k] for k in GROUP))), [GENES], "wall"),
     "a name and its members": (tsv(*((NAMES[k], *members(k)) for k in range(3))), [GENES], "input"),
     "lists as pandas writes them": (

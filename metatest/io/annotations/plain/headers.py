@@ -38,6 +38,8 @@ def table_layout(request: Request) -> tuple[Layout, bool]:
         return found, True
     if len(layout.rows) < 2:
         return layout, False
+    if _is_short_header(sniffed, layout):
+        return sniffed.first_row_as_header(), True
     if options.header or named:
         return layout.first_row_as_header(), bool(options.header)
     first = layout.rows[0].cells
@@ -80,6 +82,12 @@ def _under_comment(sniffed: Layout, body: Layout) -> Layout | None:
         return None
     found = sniffed.under_header(lambda words: words == [keyword(cell) for cell in cells])
     return found if found and not _recurs(found) and not body.first_row_stands_out((0,)) else None
+
+
+def _is_short_header(sniffed: Layout, body: Layout) -> bool:
+    """R's write.table quotes a name for each column but the first, which holds the names of the rows."""
+    is_one_short = len(sniffed.rows) == len(body.rows) + 1 and len(sniffed.rows[0].cells) == body.width - 1
+    return is_one_short and len(body.rows) >= _FEW_ROWS and sniffed.source.head.startswith('"')
 
 
 def _has_blank_corner(layout: Layout) -> bool:
