@@ -294,3 +294,10 @@ def test_symbols_come_from_the_annotation_or_an_id_map(write):
 
 def test_a_pajek_partition_labels_by_position(write):
     assert node_sets(path_through(1, 2, 3), write("*Vertices 3\n1\n1\n2\n")) == ["12", "3"]
+
+
+def test_labels_without_ids_follow_the_numbers_in_ids_that_count_off(write):
+    network = mt.Network.from_edges((f"v{node}", f"v{node % 12 + 1}") for node in range(1, 13))
+    labels = write("*Vertices 12\n" + "1\n" * 9 + "2\n" * 3, "groups.clu")
+    spelled = joined(network, labels).labels
+    assert {node for node, code in zip(network.nodes, spelled.codes, strict=True) if code} == {"v10", "v11", "v12"}

@@ -67,6 +67,20 @@ def sorted_order(ids: Sequence[str]) -> Ints:
     return np.array(sorted(range(len(ids)), key=keys.__getitem__), dtype=np.int64)
 
 
+def counted_off(ids: Sequence[str]) -> list[str] | None:
+    """The ids in order, if they are one prefix and every number from 0 or from 1.
+
+    >>> counted_off(["v2", "v3", "v1"]), counted_off(["RPL1", "RPL3"])
+    (['v1', 'v2', 'v3'], None)
+    """
+    prefix = ids[0].rstrip("0123456789")
+    for first in (0, 1):
+        expected = [f"{prefix}{number}" for number in range(first, first + len(ids))]
+        if set(expected) == set(ids):
+            return expected
+    return None
+
+
 def without_taxon(name: str) -> str:
     """Remove STRING's taxon prefix.
 

@@ -21,7 +21,7 @@ from metatest.io.matching.numbers import are_measurements, with_numbers
 from metatest.model.annotation import Annotation, IdMap, Membership, sorted_terms
 from metatest.model.arrays import indicator
 from metatest.model.errors import InputError, UnusableAnnotationError, listing
-from metatest.model.ids import NodeIds, sorted_order, whole_numbers
+from metatest.model.ids import NodeIds, counted_off, sorted_order, whole_numbers
 from metatest.model.network import Network
 from metatest.model.organisms import describe_taxon, mixture_note
 
@@ -104,13 +104,16 @@ def _by_position(nodes: NodeIds, annotation: Annotation) -> Annotation:
             f"{annotation.name} has {len(annotation.entries):,} labels without ids, but {nodes.name} has "
             f"{len(nodes.ids):,} nodes. Give each label its node's id, or add isolates with nodes= (--nodes)."
         )
+    order: Sequence[str] | None = nodes.in_order
     if annotation.source and not nodes.ordered and whole_numbers(nodes.ids) is None:
+        order = counted_off(nodes.ids)
+    if order is None:
         raise InputError(
             f"{annotation.name} has one label a line, but the nodes of {nodes.name} are in no stated order. "
             "Give each label its node's id."
         )
-    note = f"The labels have no ids, and were given to the nodes in order: {listing(nodes.in_order, 3)}."
-    return replace(annotation, entries=nodes.in_order, provenance=annotation.provenance.noted(note))
+    note = f"The labels have no ids, and were given to the nodes in order: {listing(order, 3)}."
+    return replace(annotation, entries=tuple(order), provenance=annotation.provenance.noted(note))
 
 
 def _oriented(nodes: NodeIds, annotation: Annotation) -> Annotation:
