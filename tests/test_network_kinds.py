@@ -237,3 +237,14 @@ def test_public_data(public):
         assert (network.n_nodes, network.n_edges, network.directed, network.weights is not None) == sizes
     assert mt.read_network(public / "email/email-Eu-core.txt", directed=True).n_edges == 25_571 - 642
     assert len(mt.read_network(public / "yeast/Hu-2007.txt", weights=3).weights) == 14_826
+
+
+def test_a_matrix_with_totals_or_a_slip(write):
+    table = pd.crosstab(*pd.DataFrame(DRUGS).T.to_numpy(), margins=True)
+    network = mt.read_network(write(table.to_csv()))
+    assert (arcs_of(network), network.provenance.counts) == (dict.fromkeys(DRUGS), {"totals_skipped": 2})
+    square = ",A,B,C,D\nA,0,2,0,1\nB,2,0,1,0\nC,0,1,0,3\nD,1,0,3,0\n"
+    renamed = mt.read_network(write(square.replace(",D\n", ",4-Mar\n")))
+    assert (renamed.nodes, renamed.directed) == (tuple("ABCD"), False)
+    with pytest.raises(mt.InputError, match=r"line 4.*#DIV/0!"):
+        mt.read_network(write(square.replace("0,3\n", "0,#DIV/0!\n")))

@@ -144,6 +144,10 @@ def names_a_kind(name: str) -> bool:
     return bool(_KIND(keyword(name)))
 
 
+def names_a_total(name: str) -> bool:
+    return keyword(name) in ("total", "totals", "grandtotal", "sum", "all")
+
+
 def names_a_term(name: str) -> bool:
     return bool(_TERM(keyword(name)))
 

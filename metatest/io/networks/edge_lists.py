@@ -25,7 +25,7 @@ from metatest.io.networks.warning_signs import (
     note_lone_first_row,
     note_missing_hub,
 )
-from metatest.io.tables.column import Column, as_number, is_number
+from metatest.io.tables.column import as_number, is_number
 from metatest.io.tables.layout import WHITESPACE, Layout, keyword
 from metatest.io.tables.source import Source
 from metatest.io.tables.table import Table, note_dates, read_table
@@ -104,9 +104,12 @@ def _clean_ends(
     layout: Layout, table: Table, ends: Ends, third: int | None, options: NetworksOptions
 ) -> tuple[int, int]:
     """Drop the rows that are no edge, and choose the fullest of the pairs of columns that name the same nodes."""
-    first, second = ends.choices[0]
-    if len(ends.choices) > 1:
-        first, second = min(ends.choices, key=lambda pair: _shortcomings(table[pair[0]], table[pair[1]]))
+    last = table[0].at(len(table) - 1)
+    if keyword(last) in ("total", "grandtotal") and sum(
+        table[column].counts().get(last, 0) for column in table.columns
+    ) == 1 < len(table):
+        table.drop(table[0].where(last.__eq__), "totals_skipped")
+    first, second = _fullest(layout, table, ends.choices)
     if not layout.header and options.header is None and layout.source.header is None:
         drop_count_line(layout, table, (first, second))
     bad = table.unsplit | (table.overlong if layout.header or layout.width == 2 else False)
@@ -116,6 +119,11 @@ def _clean_ends(
         bad |= table[third].where(lambda cell: cell and not is_number(cell) and not cell.startswith(("{", "#")))
     table.drop_malformed(bad, "two node ids, in as many cells as the other rows have", database=False)
     blank = table[first].where(("", "-").__contains__) | table[second].where(("", "-").__contains__)
+    if 2 * np.count_nonzero(blank) > len(table) and options.columns is None:
+        raise layout.source.error(
+            f"most rows lack an id in {layout.names[first]!r} or {layout.names[second]!r}. To skip those rows, or to "
+            "use other columns, name the two ends with columns= (--columns)."
+        )
     table.drop(blank, "rows_with_blank_id_skipped")
     for column in (first, second):
         note_dates(layout.source, table[column], table.lines)
@@ -127,10 +135,21 @@ def _clean_ends(
     return first, second
 
 
-def _shortcomings(first: Column, second: Column) -> tuple[int, int]:
-    """Missing ids lose edges, and ids that cover several others merge nodes."""
-    n_missing = np.count_nonzero(first.where(NO_ID.__contains__) | second.where(NO_ID.__contains__))
-    return int(n_missing), -len({*first.values, *second.values})
+def _fullest(layout: Layout, table: Table, choices: list[tuple[int, int]]) -> tuple[int, int]:
+    """Missing ids lose edges. Where the kinds of id count different nodes, symbols are the least to be trusted."""
+    if len(choices) == 1:
+        return choices[0]
+    missing = {
+        pair: np.count_nonzero(table[pair[0]].where(NO_ID.__contains__) | table[pair[1]].where(NO_ID.__contains__))
+        for pair in choices
+    }
+    sizes = {
+        pair: len({*table[pair[0]].values, *table[pair[1]].values})
+        for pair in choices
+        if missing[pair] == min(missing.values())
+    }
+    stable = [pair for pair in sizes if not names_a_symbol(layout.names[pair[0]])]
+    return max(stable if stable and len(set(sizes.values())) > 1 else sizes, key=sizes.__getitem__)
 
 
 def _name_nodes(draft: Draft, layout: Layout, table: Table, chosen: tuple[int, int], ends: Ends) -> None:

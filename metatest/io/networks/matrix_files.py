@@ -11,14 +11,14 @@ import numpy as np
 
 from metatest.io.networks import matrices
 from metatest.io.networks.attributes import MAX_DECLARED_NODES
-from metatest.io.networks.column_names import is_series
+from metatest.io.networks.column_names import is_series, names_a_total
 from metatest.io.networks.draft import Draft
 from metatest.io.networks.options import NetworksOptions
 from metatest.io.tables.column import Column, is_number
 from metatest.io.tables.layout import Layout, Row, keyword
 from metatest.io.tables.numbers import NO_NUMBER, read_numbers
 from metatest.io.tables.source import Source
-from metatest.model.arrays import Floats, Ints
+from metatest.model.arrays import Floats, Ints, Mask
 from metatest.model.errors import listing
 from metatest.model.ids import is_whole_number
 from metatest.model.provenance import Reading
@@ -82,6 +82,12 @@ def read_matrix(source: Source, options: NetworksOptions) -> Draft:
     top = next(lines).cells[1 if margins.corner else 0 :] if margins.top else []
     width = len(top) or margins.layout.width - margins.left
     left, entries = _nonzero_cells(margins, lines, width)
+    if margins.left and names_a_total(left[-1]) and _sums_the_others(entries, len(left) - 1):
+        left, entries = left[:-1], _where(entries, entries[0] < len(left) - 1)
+        source.record.count("totals_skipped", 1)
+    if top and names_a_total(top[-1]) and _sums_the_others((entries[1], entries[0], entries[2]), width - 1):
+        top, entries, width = top[:-1], _where(entries, entries[1] < width - 1), width - 1
+        source.record.count("totals_skipped", 1)
     sides = {"rows": margins.left, "columns": margins.top}
     used = {side: ["ids" if named else "numbers from 1"] for side, named in sides.items()}
     source.record.read(Reading(source.name, "matrix", used))
@@ -91,6 +97,16 @@ def read_matrix(source: Source, options: NetworksOptions) -> Draft:
         top = left if len(left) == width else [f"column {number}" for number in range(1, width + 1)]
         return _labelled(source, left, top, entries, len(left), options)
     return _numbered(source, entries, (len(left), width), options)
+
+
+def _where(entries: Entries, kept: Mask) -> Entries:
+    return entries[0][kept], entries[1][kept], entries[2][kept]
+
+
+def _sums_the_others(entries: Entries, last_row: int) -> bool:
+    rows, columns, values = _where(entries, np.isfinite(entries[2]))
+    excess = np.bincount(columns, np.where(rows == last_row, -values, values))
+    return last_row > 0 and bool(np.all(np.abs(excess) <= 0.01 * np.bincount(columns, np.abs(values))))  # of rounding
 
 
 def _is_triangle(layout: Layout) -> bool:
@@ -172,8 +188,11 @@ def _labelled(
     place = _places(left, top)
     n_shared = int(np.count_nonzero(place >= 0))
     numbered = all(is_whole_number(_folded(name)) for name in (*left, *top))
-    if square and not n_shared and matrices.is_symmetric(rows, columns, values, n_rows) and len(rows) > n_rows > 2:
-        place, n_shared = np.arange(n_rows), n_rows  # short names along the top
+    in_place = square and n_shared < n_rows and bool(np.all((place < 0) | (place == np.arange(n_rows))))
+    if in_place and not options.two_sided and len(rows) > n_rows > 2 and matrices.is_symmetric(*entries, n_rows):
+        others = listing(f"{top[column]} as {left[column]}" for column in np.flatnonzero(place < 0))
+        record.note(f"{source.name}: the matrix is symmetric, so its columns were read as its rows: {others}.")
+        place, n_shared = np.arange(n_rows), n_rows
     if not n_shared or (numbered and not square and options.two_sided is not False):
         if n_shared and options.two_sided is None:
             _check_not_cut(source, entries, (n_rows, len(top)))
@@ -186,10 +205,10 @@ def _labelled(
                 f"an adjacency matrix must be square; this lacks rows for {len(top) - n_rows} of its columns. "
                 "If it has rows only for baits, pass directed=True (--directed)."
             )
-    others = np.flatnonzero(place < 0)
-    place[others] = n_rows + np.arange(len(others))
-    nodes = [*left, *(top[column] for column in others.tolist())]
-    if square and not len(others):
+    rowless = np.flatnonzero(place < 0)
+    place[rowless] = n_rows + np.arange(len(rowless))
+    nodes = [*left, *(top[column] for column in rowless.tolist())]
+    if square and not len(rowless):
         # The nodes keep the order of the columns.
         nodes, rows, place = [left[row] for row in place.tolist()], np.argsort(place)[rows], np.arange(n_rows)
     return matrices.among_nodes(nodes, rows, place[columns], values, record, options)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from metatest.io.networks.column_names import named_ends
+from metatest.io.networks.column_names import is_series, named_ends
 from metatest.io.networks.headers import names_its_ends, under_short_header
 from metatest.io.networks.matrix_files import Margins, is_cell
 from metatest.io.networks.neighbour_lists import LIST_SEPARATOR, NETWORKX_ROW, sif_layout
@@ -14,6 +14,8 @@ from metatest.model.ids import is_whole_number
 
 _SIF_KINDS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp", "interactswith"}
 _ROWS_CHECKED = 20  # of a matrix, whose rows may have thousands of cells
+_SPARSE = 1 / 3  # of the cells: an edge list's ids and scores are seldom 0
+_MOSTLY = 0.8  # leaves room for a column of remarks in a small matrix
 _WIDEST_EDGE_LIST = 20  # columns that all hold numbers
 
 
@@ -22,7 +24,7 @@ def plain_format(source: Source, options: NetworksOptions) -> str:
     if options.columns is not None:
         return "edges"
     lines = [line.strip() for line in source.head[:10_000].split("\n")[:-1] if line.strip() and line[0] != "#"]
-    if lines and all(map(NETWORKX_ROW, lines)):
+    if 2 * sum(bool(NETWORKX_ROW(line.strip('",'))) for line in lines) > len(lines):
         return "networkx"
     layout = Layout.sniff(source)
     if names_its_ends(layout) and not _is_labelled_square(layout):
@@ -48,37 +50,71 @@ def _is_labelled_square(layout: Layout) -> bool:
 def _is_matrix(sniffed: Layout, options: NetworksOptions) -> bool:
     margins = Margins.of(sniffed, options.header)
     layout = margins.layout
-    body = [row.cells[margins.left :] for row in layout.rows[margins.top :]]
+    body = [row.cells[1:] if margins.left else row.cells for row in layout.rows[1 if margins.top else 0 :]]
     cells = [cell for row in body[:_ROWS_CHECKED] for cell in row]
-    if len(body) < 2 or not any(cells) or not all(map(is_cell, cells)):
+    if len(body) < 2 or not any(cells):
         return False
-    width = layout.width - margins.left
-    binary = all(cell.lower() in ("0", "1", "0.0", "1.0", "", "true", "false") for cell in cells)
-    many_zeros = 3 * sum(cell in ("0", "0.0", "") for cell in cells) >= len(cells)
-    fractions = any(as_number(row[0]) % 1 > 0 for row in body if row)  # where a list of edges would have ids
-    if margins.left:
-        ids = layout.sample(0, margins.top)
-        if len(set(ids)) < len(ids) and width <= _WIDEST_EDGE_LIST:
-            return False
-        if margins.top and _is_labelled_square(layout):
-            return True
-        # Row names, two columns of numbered nodes and their scores look like a narrow matrix without zeros.
-        top = layout.rows[0].cells if margins.top else []
-        if width < 3 or (width <= _WIDEST_EDGE_LIST and any(ends.sure for ends in named_ends(top))):
-            return binary and width == 2 and margins.top
-        return binary or many_zeros or fractions or width > _WIDEST_EDGE_LIST or width == len(body) > 3
-    widths = [len(row) for row in body]
-    if len(set(widths)) > 1:
-        return widths == list(range(1, len(body) + 1)) and len(body) > 3 and len({row[-1] for row in body}) == 1
-    if width >= 3 and (binary or width > _WIDEST_EDGE_LIST or (width > 4 and many_zeros and len(body) > 2)):
+    if not all(map(is_cell, cells)):
+        # The matrix reader names a bad cell, where the edge reader would take two columns of numbers for nodes.
+        opening = [cell for row in body[:_ROWS_CHECKED] for cell in row[:2]]
+        mostly = all(sum(map(is_cell, part)) >= _MOSTLY * len(part) for part in (cells, opening))
+        return mostly and margins.top and (layout.width > _WIDEST_EDGE_LIST or _is_labelled_square(layout))
+    return _is_labelled_matrix(margins, body, cells) if margins.left else _is_bare_matrix(margins, body, cells)
+
+
+def _is_labelled_matrix(margins: Margins, body: list[list[str]], cells: list[str]) -> bool:
+    """Row names, two columns of numbered nodes and their scores look like a narrow matrix."""
+    layout, width = margins.layout, margins.layout.width - 1
+    ids, top = layout.sample(0, 1 if margins.top else 0), layout.rows[0].cells if margins.top else []
+    if width > _WIDEST_EDGE_LIST:
         return True
-    if width != len(body) or width < 3:
+    if len(set(ids)) < len(ids):
+        return False
+    if margins.top and _is_labelled_square(layout):
+        return True
+    if width < 3 or any(ends.sure for ends in named_ends(top)):
+        return _are_binary(cells) and width == 2 and margins.top
+    if _share_of_zeros(cells) > _SPARSE or _opens_with_fractions(body) or _are_binary(cells) or width == len(body) > 3:
+        return True
+    if top and not named_ends(top) and not is_series(top) and not any(map(is_number, ids)):
+        if _share_of_zeros(cells) > _SPARSE / 3:
+            return True
+        raise layout.source.error(
+            'it has a name on each row, and columns of numbers. If it is a matrix, pass format="matrix" '
+            "(--network-format). If each row is an edge, name its two ends with columns= (--columns)."
+        )
+    return False
+
+
+def _is_bare_matrix(margins: Margins, body: list[list[str]], cells: list[str]) -> bool:
+    width, widths = margins.layout.width, [len(row) for row in body]
+    if len(set(widths)) > 1:
+        is_triangle = widths == list(range(1, len(body) + 1)) and len({row[-1] for row in body}) == 1
+        # Empty cells at the end of a row are missing values, under a row of ids.
+        return (is_triangle and len(body) > 3) or (margins.top and width > _WIDEST_EDGE_LIST)
+    if width < 3:
+        return False
+    if _are_binary(cells) or width > _WIDEST_EDGE_LIST or (width > 4 and _share_of_zeros(cells) > _SPARSE):
+        return True
+    if width != len(body) or widths[0] != width:
         return False
     # A few rows of as many numbers could as well be edges with scores.
     symmetric = all(body[row][column] == body[column][row] for row in range(width) for column in range(row))
-    return symmetric or (
-        width > 3 and (fractions or margins.top or width > 5 or len({row[at] for at, row in enumerate(body)}) == 1)
-    )
+    even_diagonal = len({row[at] for at, row in enumerate(body)}) == 1
+    return symmetric or width > 5 or (width > 3 and (_opens_with_fractions(body) or margins.top or even_diagonal))
+
+
+def _are_binary(cells: list[str]) -> bool:
+    return all(cell.lower() in ("0", "1", "0.0", "1.0", "", "true", "false") for cell in cells)
+
+
+def _share_of_zeros(cells: list[str]) -> float:
+    return sum(cell in ("0", "0.0", "") for cell in cells) / len(cells)
+
+
+def _opens_with_fractions(body: list[list[str]]) -> bool:
+    """Where a list of edges would have ids."""
+    return any(as_number(row[0]) % 1 > 0 for row in body if row)
 
 
 def _is_sif(layout: Layout) -> bool:

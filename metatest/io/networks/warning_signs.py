@@ -46,6 +46,11 @@ def check_not_lists(layout: Layout) -> None:
 
 
 def check_not_id_map(layout: Layout, draft: Draft, ends: tuple[int, int]) -> None:
+    if set(draft.nodes) <= {"0", "1"} and len(draft) >= _LEAST_PAIRS:
+        raise layout.source.error(
+            'its node columns hold only 0 and 1. If it is a matrix, pass format="matrix" (--network-format). '
+            "Else name the two ends with columns= (--columns)."
+        )
     if len(draft.nodes) < 2 * _LEAST_PAIRS:
         return
     n_nodes = len(draft.nodes)

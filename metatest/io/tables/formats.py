@@ -55,7 +55,7 @@ _HEADERS = {
     "string-ids": [{"stringproteinid", "alias"}, {"stringproteinid", "preferredname"}],
     "biogrid": [{"officialsymbolinteractora", "experimentalsystemtype"}],
     "mitab": [{"idsinteractora"}, {"idinteractora", "altidsinteractora"}, {"uniqueidentifiera"}],
-    "reactome-pairs": [{"interactor1uniprotid", "interactor2uniprotid", "interactioncontext"}],
+    "reactome-pairs": [{"interactor1uniprotid", "interactor2uniprotid"}],
     "gene2go": [{"taxid", "geneid", "goid", "evidence"}],
     "complex-portal": [{"complexac", "recommendedname"}],
     "corum": [{"complexid", "subunitsuniprotids"}, {"complexid", "subunitsuniprotid"}],

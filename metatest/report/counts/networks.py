@@ -6,6 +6,7 @@ PHRASES = {
     "title_lines_skipped": "[line|lines] above the table skipped",
     "comment_lines_skipped": "comment [line|lines] skipped",
     "count_line_skipped": "[line|lines] of counts skipped",
+    "totals_skipped": "[row or column|rows and columns] of totals skipped",
     "repeated_headers_skipped": "repeated header [row|rows] skipped",
     "malformed_rows_skipped": "malformed [row|rows] skipped",
     "rows_with_blank_id_skipped": "[row|rows] with a blank id skipped",
