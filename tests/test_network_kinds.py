@@ -248,3 +248,8 @@ def test_a_matrix_with_totals_or_a_slip(write):
     assert (renamed.nodes, renamed.directed) == (tuple("ABCD"), False)
     with pytest.raises(mt.InputError, match=r"line 4.*#DIV/0!"):
         mt.read_network(write(square.replace("0,3\n", "0,#DIV/0!\n")))
+
+
+def test_a_repeated_pajek_edge_makes_no_weights(write):
+    assert mt.read_network(write("*Vertices 3\n*Edges\n1 2\n1 2\n2 3\n")).weights is None
+    assert mt.read_network(write("*Vertices 3\n*Edges\n1 2\n2 3 4\n")).weights.tolist() == [1, 4]

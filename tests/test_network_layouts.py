@@ -601,3 +601,10 @@ def test_a_file_a_frame_and_parquet_agree(tmp_path):
     networks = [mt.read_network(form, min_score=3) for form in forms]
     assert all(edge_set(network) == spelled([pair for pair in PAIRS if pair[0] > 2], symbol) for network in networks)
     assert all(np.array_equal(network.weights, networks[0].weights) for network in networks)
+
+
+def test_a_label_beside_two_ends_and_an_edge_in_a_frames_header(write):
+    path = write(lines("Gene,Partner,complex\n", lambda a, b, i: (symbol(a), symbol(b), f"c{a % 3}"), ","))
+    assert edge_set(mt.read_network(path)) == spelled(PAIRS, symbol)
+    frame = pd.read_csv(write(lines("", lambda a, b, i: (symbol(a), symbol(b)), ",")))
+    assert "header=None" in mt.read_network(frame).provenance.notes[0]

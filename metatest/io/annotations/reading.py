@@ -22,7 +22,7 @@ from metatest.io.matching.evidence import Evidence
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.io.matching.joining import node_ids, only_taxon
 from metatest.io.matching.numbers import are_measurements
-from metatest.io.networks.reading import GRAPH_FORMATS, read_node_attributes
+from metatest.io.networks.readers import GRAPH_FORMATS, read_node_attributes
 from metatest.io.tables import formats
 from metatest.io.tables.frames import is_frame
 from metatest.io.tables.source import PathLike, Source, open_source

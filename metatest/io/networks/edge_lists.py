@@ -22,6 +22,7 @@ from metatest.io.networks.warning_signs import (
     check_not_labels,
     check_not_lists,
     drop_count_line,
+    note_edge_as_header,
     note_lone_first_row,
     note_missing_hub,
 )
@@ -68,6 +69,7 @@ def read_edge_list(source: Source, options: NetworksOptions) -> Draft:
             check_not_labels(layout, draft, (first, second))
     if not layout.header and options.header is None and source.header is None:
         note_lone_first_row(layout, draft)
+    note_edge_as_header(layout, draft, (first, second))
     note_missing_hub(source, draft)
     _name_nodes(draft, layout, table, (first, second), ends)
     is_complete = spare is not None and _lists_most_pairs(draft, options)

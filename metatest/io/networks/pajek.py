@@ -78,11 +78,11 @@ class _Project:
                 self.nodes[vertex - 1]["label"] = cells[1]
         elif self.section in ("edges", "arcs"):
             first, second = self._vertices(cells[:2], 2, line)
-            self._link(first, second, cells[2] if len(cells) > 2 and is_number(cells[2]) else "1", relation)
+            self._link(first, second, cells[2] if len(cells) > 2 and is_number(cells[2]) else None, relation)
         elif self.section in ("edgeslist", "arcslist"):
             first, *others = self._vertices(cells, 1, line)
             for other in others:
-                self._link(first, other, "1", relation)
+                self._link(first, other, None, relation)
         elif self.section == "matrix":
             n_columns = len(self.nodes) - self.n_first_side
             if len(cells) != n_columns or not all(map(is_number, cells)):
@@ -101,9 +101,9 @@ class _Project:
             raise self.source.error(f"expected vertex numbers from 1 to {len(self.nodes)}.", line)
         return numbers
 
-    def _link(self, first: int, second: int, weight: str, relation: str) -> None:
-        edge = {"source": str(first), "target": str(second), "weight": weight}
-        self.edges.append(edge | {"relation": relation} if relation else edge)
+    def _link(self, first: int, second: int, weight: str | None, relation: str) -> None:
+        edge = {"source": str(first), "target": str(second), "weight": weight, "relation": relation}
+        self.edges.append({key: value for key, value in edge.items() if value})
         self.sections.append(self.section)
 
     def arcs(self) -> np.ndarray:

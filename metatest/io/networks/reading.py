@@ -17,8 +17,6 @@ from metatest.io.networks.merging import merged
 from metatest.io.networks.node_lists import listed_nodes
 from metatest.io.networks.options import NetworkOptions, NetworksOptions
 from metatest.io.networks.readers import EDGE_VALUES, read_source, record_options
-from metatest.io.networks.readers import GRAPH_FORMATS as GRAPH_FORMATS
-from metatest.io.networks.readers import read_node_attributes as read_node_attributes
 from metatest.io.networks.string_links import in_thousandths
 from metatest.io.tables.frames import has_names, is_frame
 from metatest.io.tables.recorder import Recorder

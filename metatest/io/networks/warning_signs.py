@@ -8,7 +8,7 @@ import numpy as np
 
 from metatest.io.networks.column_names import named_ends, names_a_term, names_an_id
 from metatest.io.networks.draft import Draft
-from metatest.io.networks.profiles import NO_ID
+from metatest.io.networks.profiles import NO_ID, profiles, shared_pool
 from metatest.io.tables.layout import Layout
 from metatest.io.tables.source import Source
 from metatest.io.tables.table import Table
@@ -16,6 +16,7 @@ from metatest.model.errors import listing
 from metatest.model.ids import is_whole_number
 from metatest.model.sides import column_sides
 
+_MOST_COLUMNS = 40  # a wider table has its ends near the start
 _LEAST_PAIRS = 10  # a few isolated pairs are somebody's first trial
 _MOST_ISOLATED = 0.9  # the sparsest real networks have under half of their edges as isolated pairs
 _HUB_DEGREE = 10  # more partners than a gene that is really called NA is likely to have
@@ -24,7 +25,12 @@ _MOST_ROW_LENGTHS = 3  # of edges with optional cells
 
 def check_not_annotation(layout: Layout) -> None:
     header = layout.header or []
-    if any(map(names_an_id, header)) and any(map(names_a_term, header)) and not named_ends(header):
+    if not any(map(names_an_id, header)) or not any(map(names_a_term, header)) or named_ends(header):
+        return
+    others = [column for column, name in enumerate(header[:_MOST_COLUMNS]) if not names_a_term(name)]
+    words = [profile for profile in profiles(layout, others) if not profile.numeric]
+    ids = [profile for profile in words if names_an_id(header[profile.column])]
+    if not any(shared_pool(first, second) for first in ids for second in words):
         raise layout.source.error(
             f"its header ({listing(header)}) is that of an annotation, not a network. Are the arguments swapped? "
             "The network comes first. For a network of nodes and groups, pass two_sided=True (--two-sided)."
@@ -117,6 +123,16 @@ def note_lone_first_row(layout: Layout, draft: Draft) -> None:
         layout.source.record.note(
             f"{layout.source.name}: line {layout.rows[0].line} was read as an edge, though no other row has "
             f"{listing(names)}. If it is a header, pass header=True (--network-header)."
+        )
+
+
+def note_edge_as_header(layout: Layout, draft: Draft, ends: tuple[int, int]) -> None:
+    """pandas takes a file's first row for its header, unless it is told that there is none."""
+    names = [layout.names[column] for column in ends]
+    if layout.source.header and any(name in draft.nodes and not is_whole_number(name) for name in names):
+        layout.source.record.note(
+            f"{layout.source.name}: the column names {listing(names)} look like an edge, which is left out. If its "
+            "file has no header, read it with header=None, or pass its path."
         )
 
 
