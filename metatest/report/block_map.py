@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from metatest.model.arrays import Floats, Frame, Ints
+from metatest.report.links import members_by_block
 from metatest.report.text import plural, wrapped
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _NAME_LINES = 3
 _MOST_COLUMNS = 9
 _MOST_BLOCKS = 126  # fourteen rows, which fill a printed page
 _LINKS_PER_BLOCK = 3  # more would hide the names
-_NO_SCORE = "#c9d1d9"
+_NO_SCORE = "#ffffff"
 # What a block's colour shows: the first of these columns that the result's block table has.
 _SCORES = {"explained": "share explained by the annotation", "covered": "share of the block in its best term"}
 
@@ -53,11 +54,14 @@ class BlockMap:
         if self.blocks["side"].any():
             sentences.append("Circles and squares are the two sides of the network.")
         if self.score_name:
-            sentences.append("A block is named after its best term, if it has one.")
+            sentences.append("A block is named after its best term, or else, in brackets, its best-linked nodes.")
+            if self.blocks["score"].isna().any():
+                sentences.append("White blocks have no score.")
+        else:
+            sentences.append("Its best-linked nodes are named below it.")
         sentences.append(
-            f"{'Arrows lead from' if self.directed else 'Lines join'} each block to at most {_LINKS_PER_BLOCK} others: "
-            "those with which it has the most edges, among those with more than their degrees would give. "
-            "Thicker means more edges."
+            f"{'Arrows' if self.directed else 'Lines'} lead from each block to up to {_LINKS_PER_BLOCK} others: those "
+            "with which it has the most edges, if these are more than their degrees would give. Thicker means more."
         )
         if self.n_left_out:
             sentences.append(f"The map leaves out the {plural(self.n_left_out, 'smallest block')}.")
@@ -83,6 +87,8 @@ def block_map(result: Result) -> BlockMap | None:
     shown = np.sort(np.argsort(-blocks["size"].to_numpy(), kind="stable")[:_MOST_BLOCKS])
     links = _links(counts, shown, network.directed)
     blocks, score_name = _described(blocks.iloc[shown].reset_index(drop=True), getattr(result, "blocks", None))
+    best_linked = {block: f"({', '.join(members[:2])})" for block, members in members_by_block(nodes).items()}
+    blocks["name"] = blocks["name"].where(blocks["name"] != "", blocks["block"].map(best_linked))
     if getattr(result, "addition", None):
         score_name = "share that the annotation adds"
     n_columns = min(math.ceil(math.sqrt(1.2 * len(blocks))), _MOST_COLUMNS)
@@ -98,7 +104,8 @@ def block_map(result: Result) -> BlockMap | None:
     )
     width, height = (n_columns + 0.5) * cell_width, (row.max() + 1) * _CELL_HEIGHT + 6
     name_width = int(cell_width / (0.58 * FONT))  # the mean width of a letter in the widest common font
-    return BlockMap(blocks, links, width, height, name_width, score_name, network.directed, len(names) - len(shown))
+    arrows = network.directed and not network.two_sided
+    return BlockMap(blocks, links, width, height, name_width, score_name, arrows, len(names) - len(shown))
 
 
 def _sizes_and_edges(network: NetworkRecord, names: Ints, codes: Ints) -> tuple[Frame, Floats]:

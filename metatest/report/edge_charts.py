@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from metatest.model.arrays import Floats, Frame, Ints, Series
-from metatest.report.style import DARK, GREY, MARKERS, ORANGE, PALETTE, SMALL, label
+from metatest.report.style import DARK, MARKERS, ORANGE, PALETTE, SMALL, label
 from metatest.report.summary import FIGURE_WIDTH, Chart
 
 if TYPE_CHECKING:
@@ -20,12 +20,13 @@ _MOST_DRAWN_NODES, _MOST_DRAWN_EDGES = 300, 1500
 _CELLS = 300  # across the matrix: about one to a pixel on the page
 _NAMED_SHARE = 0.045  # a group with this share of an axis has room for its name
 _MOST_IN_KEY = 12
+_EDGE_COLOUR = "#C0C0C0"
 _ABOVE = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False, "fontsize": SMALL}
 
 
 @dataclass(frozen=True)
 class _Groups:
-    """Numbered from the largest. Unlabelled nodes come last, as a group of their own."""
+    """Numbered from the largest, or in the order of their values. Unlabelled nodes come last, as a group of their own."""
 
     noun: str
     codes: Ints
@@ -33,10 +34,12 @@ class _Groups:
     n_labelled_groups: int
 
     @classmethod
-    def of(cls, column: Series) -> _Groups:
+    def of(cls, column: Series, values: Series | None = None) -> _Groups:
         import pandas as pd
 
         sizes = column[column != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        if values is not None:
+            sizes = sizes[values.groupby(column).median()[sizes.index].sort_values(kind="stable").index]
         codes = pd.Index(sizes.index).get_indexer(pd.Index(column))
         names = [*map(str, sizes.index), "unlabelled"]
         return cls(str(column.name), np.where(codes < 0, len(sizes), codes), names, len(sizes))
@@ -48,7 +51,8 @@ def edge_charts(network: NetworkRecord | None, nodes: Frame) -> dict[str, Chart]
         return {}
     ordered = nodes.set_index("node").loc[list(network.nodes)]
     suffixes = {"label": "", "block": "_blocks"} if "label" in nodes else {"block": ""}
-    groups = {suffix: _Groups.of(ordered[column]) for column, suffix in suffixes.items()}
+    values = {"label": ordered.get("value"), "block": None}
+    groups = {suffix: _Groups.of(ordered[column], values[column]) for column, suffix in suffixes.items()}
     blocks = ordered["block"].to_numpy()
     charts = {f"adjacency{suffix}": _adjacency(network, grouping, blocks) for suffix, grouping in groups.items()}
     if network.n_nodes <= _MOST_DRAWN_NODES and network.n_edges <= _MOST_DRAWN_EDGES:
@@ -73,6 +77,7 @@ def _adjacency(network: NetworkRecord, groups: _Groups, blocks: Ints) -> Chart:
         image = _binned(network, rows, columns)
         low, high = float(np.nanmin(image)), float(np.nanmax(image))
         blues = ListedColormap(colormaps["Blues"](np.linspace(0.45, 1, 32)))  # a lone edge must stay visible
+        blues = blues.with_extremes(bad="white")
         extent = (0, len(columns), len(rows), 0)
         look = {"cmap": blues, "norm": LogNorm(low, high) if high > low else None, "interpolation": "none"}
         marks = ax.imshow(image if high > low else image * 0 + 1, extent=extent, aspect="auto", **look)
@@ -85,7 +90,7 @@ def _adjacency(network: NetworkRecord, groups: _Groups, blocks: Ints) -> Chart:
             marks.set_clim(0, 1)
             ax.legend(handles=ax.fill([], [], color=blues(1.0), label="an edge"), **_ABOVE)
         _mark_groups(ax, groups, rows, columns)
-        ax.set(xlim=extent[:2], ylim=extent[2:], box_aspect=1)
+        ax.set(xlim=extent[:2], ylim=extent[2:])
         ax.set(ylabel=f"{titles[0]}, sorted by {groups.noun}", xlabel=f"{titles[1]}, sorted by {groups.noun}")
 
     caption = (
@@ -146,8 +151,8 @@ def _drawing(network: NetworkRecord, groups: _Groups) -> Chart:
             widths = 0.2 + 2 * np.sqrt(network.weights / network.weights.max())
         ax.add_collection(_lines(starts, ends, widths))
         if network.directed and network.sides is None:
-            arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.001, "headwidth": 12}
-            shape = {"headlength": 16, "headaxislength": 16, "color": GREY}
+            arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.001, "headwidth": 8}
+            shape = {"headlength": 12, "headaxislength": 12, "color": _EDGE_COLOUR}
             ax.quiver(*starts.T, *(0.7 * (ends - starts)).T, **arrows, **shape)
         size = float(np.clip(3000 / len(points), 14, 90))
         for code in codes:
@@ -174,7 +179,7 @@ def _drawing(network: NetworkRecord, groups: _Groups) -> Chart:
 def _lines(starts: Floats, ends: Floats, widths: Floats) -> Any:
     from matplotlib.collections import LineCollection
 
-    return LineCollection(list(np.stack([starts, ends], axis=1)), colors="#C8C8C8", linewidths=widths, zorder=0)
+    return LineCollection(list(np.stack([starts, ends], axis=1)), colors=_EDGE_COLOUR, linewidths=widths, zorder=0)
 
 
 @lru_cache(maxsize=1)  # the drawings by label and by block share it
@@ -187,4 +192,8 @@ def _layout(edges: tuple[tuple[int, int], ...], n_nodes: int) -> Any:
     graph.add_edges_from(((n_nodes, node) for node in range(n_nodes)), weight=0.03)
     places = nx.spring_layout(graph, seed=1, iterations=200)
     points = np.array([places[node] for node in range(n_nodes)])
+    # Stray nodes are drawn in, so that they do not squeeze the rest into a corner.
+    points -= np.median(points, axis=0)
+    distances = np.maximum(np.hypot(*points.T), 1e-9)
+    points *= np.minimum(1.25 * np.quantile(distances, 0.9) / distances, 1)[:, None]
     return (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)

@@ -22,7 +22,7 @@ from metatest.report.inputs import ASSUMPTION, input_section
 from metatest.report.map_files import MAP_SECTION
 from metatest.report.methods import label_sentence, unlabelled_sentence
 from metatest.report.summary import Chart, Fact, Section, Summary
-from metatest.report.text import number, plural, probability, score
+from metatest.report.text import is_lowest, number, plural, probability, score
 from metatest.report.view import View
 
 if TYPE_CHECKING:
@@ -60,6 +60,8 @@ def headline(result: Explanation) -> dict[str, Any]:
 
 def tables(result: Explanation) -> dict[str, Frame]:
     named = {"nodes": result.nodes, "terms": result.terms, "blocks": result.blocks}
+    if result.blocks is not None and not result.addition:
+        named["blocks"] = shares.with_unexplained(result.blocks)
     return {name: table for name, table in named.items() if table is not None}
 
 
@@ -136,7 +138,7 @@ def _test_section(result: Explanation) -> Section:
         facts.append(
             Fact(
                 "adjusted",
-                f"q = {probability(result.qvalue)}",
+                f"q {'<=' if is_lowest(result.pvalue, n_resamples) else '='} {probability(result.qvalue)}",
                 f"for the number of annotations tested{lost}",
             )
         )

@@ -11,9 +11,9 @@ from metatest.model.arrays import Frame
 from metatest.report import charts, partitions, version1
 from metatest.report.edge_charts import edge_charts
 from metatest.report.inputs import ASSUMPTION, coverage_facts, input_section
+from metatest.report.links import members_by_block
 from metatest.report.map_files import MAP_SECTION
 from metatest.report.methods import label_sentence
-from metatest.report.shares import members_by_block
 from metatest.report.summary import Chart, Fact, Section, Summary
 from metatest.report.text import number, plural
 from metatest.report.view import View

@@ -1,8 +1,8 @@
-"""Words that scan, audit and neosbm share: what ties nodes together in each kind of network, and nodes' names."""
+"""Words that several verbs share: what ties nodes together in each kind of network, and nodes' names."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from metatest.model.arrays import Frame
 
@@ -20,6 +20,13 @@ def links_note(result: Result) -> list[str]:
     if network and network.directed:
         return ["A link is an edge in either direction."]
     return []
+
+
+def members_by_block(nodes: Frame) -> dict[Any, list[str]]:
+    """The best linked first, under their symbols where they have them."""
+    nodes = nodes.sort_values("degree", ascending=False, kind="stable")
+    names = nodes["name"].where(nodes["name"] != "", nodes["node"]) if "name" in nodes else nodes["node"]
+    return {block: members.tolist() for block, members in names.groupby(nodes["block"])}
 
 
 def with_id(symbol: str, node: str) -> str:

@@ -45,8 +45,8 @@ def _whole_table(cells: Frame, row_title: str, column_title: str) -> Chart:
         ax.set_yticks(range(len(rows)), rows, fontsize=SMALL)
         ax.set_xticks(range(len(columns)), columns, fontsize=SMALL, **slant)
         ax.set(xlabel=label(column_title), ylabel=label(row_title))
-        key = ax.figure.colorbar(mesh, ax=ax, label="share of the row", format="{x:.0%}", ticks=[0, 0.5, 1], aspect=30)
-        key.solids.set_rasterized(False)
+        key = ax.figure.colorbar(mesh, ax=ax, label="share of the row", format="{x:.0%}", ticks=[0, 0.5, 1], aspect=12)
+        key.outline.set_visible(False)
 
     row_height = 0.32 if any("\n" in name for name in rows) else 0.22
     height = max(row_height * len(rows), 1.3) + (1.7 if slanted else 0.7)

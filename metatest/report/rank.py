@@ -120,6 +120,8 @@ def _together(result: Ranking) -> list[str]:
     for name, joint in _joints(result).items():
         n_ranked = sum(member.network_name == name for member in result)
         which = f"all {n_ranked}" if len(joint.annotations) == n_ranked else f"the best {len(joint.annotations)}"
+        if n_ranked == 2:
+            which = "the two"
         lines.append(
             f"Together, {which} annotations predict {with_interval(joint.explained, joint.explained_interval)} of the "
             f"pattern found in the links of {name}, and save {number(joint.saving)} nats."

@@ -9,6 +9,7 @@ import numpy as np
 from metatest.model.arrays import Frame
 from metatest.report import charts, version1
 from metatest.report.inputs import coverage_facts
+from metatest.report.links import members_by_block
 from metatest.report.style import BLUE, DARK_ORANGE, ORANGE, PALE_BLUE
 from metatest.report.summary import Chart, Fact, Section
 from metatest.report.text import number, plural, share, shorten, visible
@@ -80,21 +81,16 @@ def terms_with_members(result: Explanation) -> Frame | None:
     )
 
 
-def members_by_block(nodes: Frame) -> dict[Any, list[str]]:
-    """The best linked first, under their symbols where they have them."""
-    nodes = nodes.sort_values("degree", ascending=False, kind="stable")
-    names = nodes["name"].where(nodes["name"] != "", nodes["node"]) if "name" in nodes else nodes["node"]
-    return {block: members.tolist() for block, members in names.groupby(nodes["block"])}
+def with_unexplained(blocks: Frame) -> Frame:
+    return blocks.assign(unexplained=(blocks["share"] * (1 - blocks["explained"])).fillna(0))
 
 
 def _blocks_by_unexplained(result: Explanation) -> Frame | None:
     """None where the blocks say nothing, and with `given`, where what is not added may yet be explained."""
     if result.blocks is None or not result.blocks_without_labels or result.addition:
         return None
-    blocks = result.blocks.assign(
-        unexplained=(result.blocks["share"] * (1 - result.blocks["explained"])).fillna(0),
-        members=result.blocks["block"].map(members_by_block(result.nodes)),
-    )
+    blocks = with_unexplained(result.blocks)
+    blocks["members"] = blocks["block"].map(members_by_block(result.nodes))
     order = ["block", "size", "labelled", "share", "explained", "unexplained", "best_terms", "members"]
     return blocks[order].sort_values("unexplained", ascending=False, kind="stable")
 

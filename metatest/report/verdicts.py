@@ -89,7 +89,7 @@ def _added(result: Explanation) -> str:
 def _shortfall(result: Explanation) -> str:
     if result.cause == "low coverage":
         return f"its coverage is low ({share(result.coverage)} of the nodes)"
-    return _WEAK if result.cause == "weak effect" else "other structure dominates"
+    return _WEAK if result.cause == "weak effect" else "the rest follows other structure"
 
 
 def _cautions(result: Explanation) -> list[str]:

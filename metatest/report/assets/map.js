@@ -1,6 +1,4 @@
 // The map of blocks. block_map.py has already placed and named them.
-const LARGEST_ZOOM = 1.35;
-
 function shape(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -55,7 +53,7 @@ function drawMap(figure) {
     ...map.links.map((pair) => tie(map, pair, arrow)),
     ...inReadingOrder.map((block) => blockShape(result, block)),
   );
-  Object.assign(svg.style, { minWidth: `${map.width}px`, maxWidth: `${LARGEST_ZOOM * map.width}px` });
+  svg.style.setProperty("--width", `${map.width}px`);
   figure.querySelector(".canvas").append(oneTabStop(svg, ".block"));
 }
 
