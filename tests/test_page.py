@@ -5,9 +5,11 @@ import json
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import metatest as mt
@@ -88,7 +90,7 @@ MARKUP = "<img src=x onerror=alert(1)></script>"
 
 
 @pytest.fixture(scope="module")
-def study(write_module):
+def study(tmp_path_factory):
     """Six modules with symbols, 200 random terms with long names, and ids that match on one side only."""
     planted, labels = mt.synthetic.planted_partition(0.1, n_nodes=312, n_groups=6, mean_degree=8, rng=1)
     network = mt.Network.from_edges([(f"P{u}", f"P{v}") for u, v in planted.edges], name="modules")
@@ -100,17 +102,9 @@ def study(write_module):
         sets[f"positive regulation of some long process {number}"] = [f"P{node}" for node in members]
     sets["ribosome"].append("P999")
     rows = [f"{node}\tSYM{node[1:]}\t{name}\n" for name, members in sets.items() for node in members]
-    return network, mt.read_annotation(write_module("ORF\tName\tComplex\n" + "".join(rows))), sets
-
-
-@pytest.fixture(scope="module")
-def write_module(tmp_path_factory):
-    def write(text):
-        path = tmp_path_factory.mktemp("input") / "sets.tab"
-        path.write_text(text)
-        return path
-
-    return write
+    path = tmp_path_factory.mktemp("input") / "sets.tab"
+    path.write_text("ORF\tName\tComplex\n" + "".join(rows))
+    return network, mt.read_annotation(path), sets
 
 
 @pytest.fixture(scope="module")
@@ -122,8 +116,13 @@ def ranking(study):
 
 
 @pytest.fixture(scope="module")
-def pages(study, ranking, tmp_path_factory):
-    results = {"rank": ranking, "scan": mt.scan(*study[:2], blocks=False, n_resamples=99, rng=1)}
+def scan(study):
+    return mt.scan(*study[:2], blocks=False, n_resamples=99, rng=1)
+
+
+@pytest.fixture(scope="module")
+def pages(ranking, scan, tmp_path_factory):
+    results = {"rank": ranking, "scan": scan}
     return {name: result.save(tmp_path_factory.mktemp(name)) for name, result in results.items()}
 
 
@@ -267,6 +266,40 @@ def test_there_is_a_dark_style(page, pages):
     assert "invert" in page.all("figure img")[0].value_of_css_property("filter")
     page.open(pages["rank"])
     assert brightness("color") < 40 < 200 < brightness("backgroundColor")
+
+
+def test_the_counts_on_a_page_agree_or_say_why_not(page, pages, ranking, scan):
+    def section_text(heading):
+        return page.table(heading).find_element("xpath", "ancestor::section").text
+
+    page.open(pages["scan"])
+    assert f"{scan.n_tested} distinct terms" in page.all(".lead")[0].text
+    assert f"{len(scan.table)} terms: {scan.n_tested} tested" in section_text("All terms")
+    assert f"{len(scan.table)} rows" in section_text("All terms")
+    page.open(pages["rank"])
+    best, text = ranking[0], page.all("main")[0].text
+    assert f"{best.n_blocks} rows" in section_text("The blocks")
+    assert f"without the annotation ({best.n_blocks} blocks)" in text
+    assert f"{best.n_labelled} nodes labelled" in text
+    assert f"sets (sets.tab) had terms on {best.n_labelled} of 312 nodes" in text
+    assert page.column(page.table("Ranking"), "explained")[0] == f"{best.explained:.0%}"
+    assert page.column(page.table("Ranking"), "pvalue")[0] == "\u22640.01"
+
+
+def test_a_page_of_many_terms_is_small_and_draws_few_rows(page, scan, tmp_path):
+    """As many nodes and terms as all of GO has on a human interactome. Random members compress worse than real ones."""
+    rng = np.random.default_rng(1)
+    ids = np.array([f"ENSG{number:011}" for number in range(8000)], dtype=object)
+    sizes = np.minimum(3 + 8 * rng.pareto(1, 10_000), 500).astype(int)
+    table = scan.table.sample(len(sizes), replace=True, random_state=1, ignore_index=True).drop(columns="member_names")
+    table["members"] = [ids[np.unique(rng.integers(len(ids), size=size))].tolist() for size in sizes]
+    table["term"] = table["name"] = table["name"] + table.index.astype(str)
+    path = replace(scan, table=table, nodes=pd.DataFrame({"node": ids})).save(tmp_path)
+    assert path.stat().st_size < 2_500_000
+    page.open(path)
+    assert len(page.all("tr")) < 200
+    page.search(ids[5])
+    assert len(page.listed("Its listed terms")) == sum(ids[5] in members for members in table["members"])
 
 
 def test_many_results_share_their_data_and_only_the_first_is_drawn(pages, ranking):

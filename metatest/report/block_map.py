@@ -11,7 +11,7 @@ import numpy as np
 
 from metatest.model.arrays import Floats, Frame, Ints
 from metatest.report.links import members_by_block
-from metatest.report.text import plural, wrapped
+from metatest.report.text import plural, visible, wrapped
 
 if TYPE_CHECKING:
     from metatest.analyses.result import NetworkRecord, Result
@@ -28,7 +28,7 @@ _MOST_BLOCKS = 126  # fourteen rows, which fill a printed page
 _LINKS_PER_BLOCK = 3  # more would hide the names
 _NO_SCORE = "#ffffff"
 # What a block's colour shows: the first of these columns that the result's block table has.
-_SCORES = {"explained": "share explained by the annotation", "covered": "share of the block in its best term"}
+_SCORES = {"explained": "share explained by the annotation", "covered": "share of the block in over-represented terms"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,11 @@ class BlockMap:
     n_left_out: int
 
     def name_lines(self) -> list[list[str]]:
-        return [wrapped(name, self.name_width, _NAME_LINES) for name in self.blocks["name"]]
+        """Ids are in capitals, which are wide, so each gets a line."""
+        return [
+            [line for piece in name.split("\n") for line in wrapped(piece, self.name_width, _NAME_LINES)][:_NAME_LINES]
+            for name in self.blocks["name"]
+        ]
 
     @property
     def caption(self) -> str:
@@ -87,7 +91,7 @@ def block_map(result: Result) -> BlockMap | None:
     shown = np.sort(np.argsort(-blocks["size"].to_numpy(), kind="stable")[:_MOST_BLOCKS])
     links = _links(counts, shown, network.directed)
     blocks, score_name = _described(blocks.iloc[shown].reset_index(drop=True), getattr(result, "blocks", None))
-    best_linked = {block: f"({', '.join(members[:2])})" for block, members in members_by_block(nodes).items()}
+    best_linked = {block: _in_brackets(members[:2]) for block, members in members_by_block(nodes).items()}
     blocks["name"] = blocks["name"].where(blocks["name"] != "", blocks["block"].map(best_linked))
     if getattr(result, "addition", None):
         score_name = "share that the annotation adds"
@@ -106,6 +110,10 @@ def block_map(result: Result) -> BlockMap | None:
     name_width = int(cell_width / (0.58 * FONT))  # the mean width of a letter in the widest common font
     arrows = network.directed and not network.two_sided
     return BlockMap(blocks, links, width, height, name_width, score_name, arrows, len(names) - len(shown))
+
+
+def _in_brackets(names: list[str]) -> str:
+    return "(" + ",\n".join(map(visible, names)) + ")"
 
 
 def _sizes_and_edges(network: NetworkRecord, names: Ints, codes: Ints) -> tuple[Frame, Floats]:
@@ -154,7 +162,7 @@ def _described(blocks: Frame, table: Frame | None) -> tuple[Frame, str]:
     scores = table[column].to_numpy(dtype=float).clip(0, 1) if column else np.full(len(blocks), np.nan)
     scale = colour_scale()
     described = blocks.assign(
-        name=[terms[0] if isinstance(terms, list) and terms else "" for terms in table["best_terms"]],
+        name=[visible(terms[0]) if isinstance(terms, list) and terms else "" for terms in table["best_terms"]],
         score=scores,
         colour=[_NO_SCORE if np.isnan(score) else to_hex(scale(score)) for score in scores],
     )

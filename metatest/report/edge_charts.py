@@ -26,7 +26,7 @@ _ABOVE = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False, "
 
 @dataclass(frozen=True)
 class _Groups:
-    """Numbered from the largest, or in the order of their values. Unlabelled nodes come last, as a group of their own."""
+    """Numbered from the largest, or in the order of their values. Unlabelled nodes are the last group."""
 
     noun: str
     codes: Ints

@@ -28,7 +28,6 @@ _FORMATS = {
     "graphml": "GraphML",
     "gml": "GML",
     "pajek": "Pajek",
-    "reactome": "a Reactome file",
 }
 _MOST_NAMED = 6  # columns or files in one list; result.json has them all
 _MOST_NOTES = 2  # in the overview of several results
@@ -59,7 +58,7 @@ def input_section(result: Result, *remarks: str) -> Section:
             _account(f"Annotation {result.annotation}: terms on {annotated_nodes(result)}", [result.provenance])
         )
     elif result.provenance.counts:
-        lines.append(_account("Input", [result.provenance]))
+        lines.append(f"Input: {'; '.join(_counted([result.provenance]))}.")
     lines += [*_notes([result.provenance]), *_readings(_provenances([result])), *filter(None, remarks)]
     if result.seed is not None:
         lines.append(f"Seed: {result.seed}.")
@@ -161,11 +160,15 @@ def _from_lowest(numbers: Sequence[int], highest: str) -> str:
 
 
 def _account(opening: str, records: Sequence[Provenance]) -> str:
-    phrases = [opening]
+    return f"{'; '.join([opening, *_counted(records)])}."
+
+
+def _counted(records: Sequence[Provenance]) -> list[str]:
+    phrases = []
     for key in dict.fromkeys(key for record in records for key in record.counts):
         numbers = [record.counts.get(key, 0) for record in records]
         phrases.append(_from_lowest(numbers, worded(key, max(numbers))))
-    return f"{'; '.join(phrases)}."
+    return phrases
 
 
 def _notes(records: Iterable[Provenance]) -> list[str]:

@@ -83,7 +83,7 @@ def for_cytoscape(chart: BlockMap, members: dict[Any, list[str]]) -> dict[str, b
     for node, row in zip(ids, chart.blocks.to_dict("records"), strict=True):
         if math.isnan(row["score"]):
             del row["score"]
-        row["name"] = visible(row["name"])
+        row["name"] = row["name"].replace("\n", " ")
         graph.add_nodes_from([(node, row | {"members": visible("|".join(members[row["block"]]))})])
     for row in chart.links.to_dict("records"):
         graph.add_edges_from([(ids[row.pop("source")], ids[row.pop("target")], row)])

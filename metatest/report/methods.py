@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from metatest.analyses.result import NetworkRecord, Presentable, Result
 
 OVERLAP_RULE = "Where terms overlapped, each node took its smallest term with at least two members in the network."
-MODEL_NAMES = {"dc": "degree-corrected (Karrer and Newman 2011)", "poisson": "Poisson", "bernoulli": "Bernoulli"}
+SHORT_MODEL_NAMES = {"dc": "degree-corrected", "poisson": "Poisson", "bernoulli": "Bernoulli"}
+MODEL_NAMES = SHORT_MODEL_NAMES | {"dc": "degree-corrected (Karrer and Newman 2011)"}
 
 
 def with_references(result: Presentable) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from metatest.model.arrays import Frame
 from metatest.report.inputs import ASSUMPTION, coverage_facts, input_section
 from metatest.report.links import links_note
-from metatest.report.methods import MODEL_NAMES, OVERLAP_RULE
+from metatest.report.methods import MODEL_NAMES, OVERLAP_RULE, SHORT_MODEL_NAMES
 from metatest.report.style import BLUE, RED, SMALL, open_frame, thousands
 from metatest.report.summary import Chart, Fact, Section, Summary
 from metatest.report.text import number, plural
@@ -126,7 +126,11 @@ def summary(result: NeoPath) -> Summary:
         "is a step at which a tenth of the labelled nodes pay off only together."
     )
     path = Section(
-        f"Path ({result.options['model']} model)", [_CAUTION], facts, figures=["path"], background=background
+        f"Path ({SHORT_MODEL_NAMES[result.options['model']]} model)",
+        [_CAUTION],
+        facts,
+        figures=["path"],
+        background=background,
     )
     sections = [path, *_moved_sections(result)]
     if len(result.suggested):

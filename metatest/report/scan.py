@@ -14,7 +14,7 @@ from metatest.report.links import beside_ids
 from metatest.report.shuffling import matched_on
 from metatest.report.style import BLUE, ORANGE, say
 from metatest.report.summary import Chart, Fact, Section, Summary
-from metatest.report.text import number, plural, series, share, show_pvalue
+from metatest.report.text import is_lowest, number, plural, series, share, show_pvalue
 from metatest.report.view import View
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def _lead_of_one_term(result: ScanResult) -> str:
 
 def _bounds(table: Frame) -> dict[str, Series]:
     """Where no shuffle did as well, the p-value and its q-value are upper bounds."""
-    lowest = table["pvalue"] * (table["shuffles"] + 1) < 1.5
+    lowest = table["pvalue"].combine(table["shuffles"], is_lowest).astype(bool)
     return {"pvalue": lowest, "qvalue": lowest}
 
 
@@ -226,8 +226,19 @@ def _several_summary(scans: Scans) -> Summary:
     overview = several.summary(scans)
     *sections, inputs = overview.sections
     sections += scan_blocks.module_sections(scans.new_modules, "any annotation given")
-    lead = " ".join([overview.lead, *scan_blocks.module_lead(scans.new_modules)])
+    lead = " ".join([_several_lead(scans), *scan_blocks.module_lead(scans.new_modules)])
     return replace(overview, lead=lead, sections=[*sections, inputs])
+
+
+def _several_lead(scans: Scans) -> str:
+    tested, significant, modules = (
+        sum(getattr(scan, name) for scan in scans) for name in ("n_tested", "n_significant", "n_modules")
+    )
+    return (
+        f"Of {plural(tested, 'term')} tested in {plural(len(scans), 'scan')}, {plural(significant, 'is', 'are')} "
+        f"better linked than chance, at a false discovery rate of {scans[0].options['alpha'] * 100:g}% in each; "
+        f"{plural(modules, 'is a connected module', 'are connected modules')}."
+    )
 
 
 def _several_tables(scans: Scans) -> dict[str, Frame]:

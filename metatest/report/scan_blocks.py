@@ -21,6 +21,7 @@ _MODULE_COLUMNS = {
     "nearest_terms": "the terms most like it, with how many of their members it holds",
 }
 _BLOCK_COLUMNS = {
+    "status": "explained means that half of the block or more is covered",
     "connected": "the share of members in the largest connected part",
     "covered": "the share of the block in over-represented terms",
     "best_terms": "the over-represented terms most like the block, with their share of it",

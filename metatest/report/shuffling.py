@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from metatest.report import charts
-from metatest.report.methods import MODEL_NAMES
+from metatest.report.methods import MODEL_NAMES, SHORT_MODEL_NAMES
 from metatest.report.summary import Chart, Fact
 from metatest.report.text import number, series, show_pvalue
 
@@ -60,7 +60,7 @@ def statistic_facts(result: BestestResult | Explanation) -> list[Fact]:
     """Each statistic beside its mean over the shuffles."""
     if result.statistic is None or result.null_distribution is None:
         return []
-    model, mean = result.options.get("model", "dc"), float(result.null_distribution.mean())
+    model, mean = SHORT_MODEL_NAMES[result.options.get("model", "dc")], float(result.null_distribution.mean())
     if result.concentration is None or result.concentration_null is None:
         meaning = f"of the {model} block model, in nats; lower fits better; {number(mean)} when shuffled"
         return [Fact("entropy", number(result.statistic), meaning)]

@@ -12,8 +12,8 @@ from metatest.report.text import plural, visible
 WIDTH = 100
 SCREEN_LINES = 40
 _INDENT = 2
-_FEWEST_ROWS = 5  # a table is never cut below this to fit the screen
-_NARROWEST_TEXT = 24  # narrower, and names would wrap into a column of single words
+_FEWEST_ROWS = 3  # a table is never cut below this to fit the screen
+_NARROWEST_TEXT = 20  # narrower, and names would wrap into a column of single words
 
 
 def as_text(summary: Summary, details: bool = True) -> str:

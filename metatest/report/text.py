@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import textwrap
@@ -129,12 +130,13 @@ def series(items: Sequence[object], most: int = 8) -> str:
 SHARE_COLUMNS = frozenset(
     {"explained", "explained_low", "explained_high", "coverage", "unexplained", "part", "share", "connected", "covered"}
 )
-_MEMBERS_IN_A_CELL = 4
+_ITEMS_IN_A_CELL, _LETTERS_IN_A_CELL = 4, 50  # a list shows its first item, and more while they fit
 
 
 def cell(value: Any, column: str) -> str:
     if isinstance(value, list):
-        return visible(series(value, _MEMBERS_IN_A_CELL))
+        lengths = itertools.accumulate(len(str(item)) for item in value[:_ITEMS_IN_A_CELL])
+        return visible(series(value, max(1, sum(length <= _LETTERS_IN_A_CELL for length in lengths))))
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):

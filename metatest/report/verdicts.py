@@ -117,4 +117,5 @@ def _why_untestable(result: Explanation) -> str:
             f"reach {result.options['alpha']:g}"
         )
     saved = result.lengths.null - result.lengths.labels
-    return f"{cause}; as blocks, the labels {'shorten' if saved >= 0 else 'lengthen'} the description by {number(abs(saved))} nats"
+    effect = "shorten" if saved >= 0 else "lengthen"
+    return f"{cause}; as blocks, the labels {effect} the description by {number(abs(saved))} nats"

@@ -1,6 +1,6 @@
 // A table draws its rows as they are scrolled to, so thousands of terms stay quick.
 const BATCH = 40;
-const MEMBERS_IN_A_CELL = 4;
+const [ITEMS_IN_A_CELL, LETTERS_IN_A_CELL] = [4, 60];
 const LONG_TEXT = 24;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -94,8 +94,9 @@ class Browser {
   listCell(column, row) {
     const members = [...places(cellsOf(column)[row])];
     if (this.query) members.sort((a, b) => this.query.words.has(b) - this.query.words.has(a));
-    const rest = members.length - MEMBERS_IN_A_CELL;
-    const text = members.slice(0, MEMBERS_IN_A_CELL).map(shortName).join(", ");
+    const names = members.slice(0, ITEMS_IN_A_CELL).map(shortName);
+    while (names.length > 1 && names.join("").length > LETTERS_IN_A_CELL) names.pop();
+    const [text, rest] = [names.join(", "), members.length - names.length];
     if (rest <= 0) return text;
     const title = `${cellsOf(this.pinned)[row]}: ${column.name.replaceAll("_", " ")}`;
     return link(`${text} and ${rest.toLocaleString("en")} more`, () => showList(title, members));
