@@ -282,7 +282,8 @@ def test_the_counts_on_a_page_agree_or_say_why_not(page, pages, ranking, scan):
     assert f"without the annotation ({best.n_blocks} blocks)" in text
     assert f"{best.n_labelled} nodes labelled" in text
     assert f"sets (sets.tab) had terms on {best.n_labelled} of 312 nodes" in text
-    assert page.column(page.table("Ranking"), "explained")[0] == f"{best.explained:.0%}"
+    shown = [float(text.strip("<>%")) / 100 for text in page.column(page.table("Ranking"), "explained")]
+    assert shown == pytest.approx(list(ranking.table["explained"]), abs=0.011)
     assert page.column(page.table("Ranking"), "pvalue")[0] == "\u22640.01"
 
 

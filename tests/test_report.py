@@ -110,7 +110,7 @@ def test_the_map_and_its_exports_hold_the_blocks_and_their_edges(explained, ppi)
             exported = graph.nodes[str(row.block)]
             assert set(exported["members"].split("|")) == set(block_of.index[block_of == str(row.block)])
             assert exported["score"] == pytest.approx(row.explained)
-            assert exported["name"] == row.best_terms[0] if row.best_terms else exported["name"].startswith("(SYN")
+            assert exported["name"].startswith(row.best_terms[0] if row.best_terms else "such as SYN")
     assert not chart.blocks.duplicated(["x", "y"]).any()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from metatest.model.arrays import Floats, Frame, Ints
 from metatest.report.links import members_by_block
-from metatest.report.text import plural, visible, wrapped
+from metatest.report.text import plural, shorten, visible, wrapped
 
 if TYPE_CHECKING:
     from metatest.analyses.result import NetworkRecord, Result
@@ -46,9 +46,11 @@ class BlockMap:
     n_left_out: int
 
     def name_lines(self) -> list[list[str]]:
-        """Ids are in capitals, which are wide, so each gets a line."""
+        """A name that comes in lines keeps them."""
         return [
-            [line for piece in name.split("\n") for line in wrapped(piece, self.name_width, _NAME_LINES)][:_NAME_LINES]
+            [shorten(line, self.name_width) for line in name.split("\n")]
+            if "\n" in name
+            else wrapped(name, self.name_width, _NAME_LINES)
             for name in self.blocks["name"]
         ]
 
@@ -57,12 +59,9 @@ class BlockMap:
         sentences = ["Each numbered shape is a block, and larger ones have more nodes."]
         if self.blocks["side"].any():
             sentences.append("Circles and squares are the two sides of the network.")
-        if self.score_name:
-            sentences.append("A block is named after its best term, or else, in brackets, its best-linked nodes.")
-            if self.blocks["score"].isna().any():
-                sentences.append("White blocks have no score.")
-        else:
-            sentences.append("Its best-linked nodes are named below it.")
+        sentences.append("A block is named after its best term, if it has one, or else its best-linked nodes.")
+        if self.score_name and self.blocks["score"].isna().any():
+            sentences.append("White blocks have no score.")
         sentences.append(
             f"{'Arrows' if self.directed else 'Lines'} lead from each block to up to {_LINKS_PER_BLOCK} others: those "
             "with which it has the most edges, if these are more than their degrees would give. Thicker means more."
@@ -91,8 +90,7 @@ def block_map(result: Result) -> BlockMap | None:
     shown = np.sort(np.argsort(-blocks["size"].to_numpy(), kind="stable")[:_MOST_BLOCKS])
     links = _links(counts, shown, network.directed)
     blocks, score_name = _described(blocks.iloc[shown].reset_index(drop=True), getattr(result, "blocks", None))
-    best_linked = {block: _in_brackets(members[:2]) for block, members in members_by_block(nodes).items()}
-    blocks["name"] = blocks["name"].where(blocks["name"] != "", blocks["block"].map(best_linked))
+    blocks["name"] = blocks["name"].where(blocks["name"] != "", blocks["block"].map(_names_from_nodes(nodes)))
     if getattr(result, "addition", None):
         score_name = "share that the annotation adds"
     n_columns = min(math.ceil(math.sqrt(1.2 * len(blocks))), _MOST_COLUMNS)
@@ -112,8 +110,16 @@ def block_map(result: Result) -> BlockMap | None:
     return BlockMap(blocks, links, width, height, name_width, score_name, arrows, len(names) - len(shown))
 
 
-def _in_brackets(names: list[str]) -> str:
-    return "(" + ",\n".join(map(visible, names)) + ")"
+def _names_from_nodes(nodes: Frame) -> dict[Any, str]:
+    """For blocks that resemble no term: the label of over half of the nodes, or else the two best-linked nodes."""
+    names = {
+        block: "such as\n" + ",\n".join(map(visible, members[:2])) for block, members in members_by_block(nodes).items()
+    }
+    if "label" in nodes:
+        shares = nodes.groupby("block")["label"].value_counts(normalize=True).reset_index(name="share")
+        main = shares[(shares["share"] > 0.5) & (shares["label"] != "")]
+        names |= dict(zip(main["block"], main["label"].map(visible), strict=True))
+    return names
 
 
 def _sizes_and_edges(network: NetworkRecord, names: Ints, codes: Ints) -> tuple[Frame, Floats]:

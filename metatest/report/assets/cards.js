@@ -66,7 +66,7 @@ function nodeDetails(place) {
     ];
     const terms = rowsWhere(result.terms, "members", (stored) => places(stored).includes(place));
     terms.sort((a, b) => membersOf(result, a).length - membersOf(result, b).length);
-    if (!facts.length) return [];
+    if (!facts.length && !terms.length) return [];
     const named = listed("Its listed terms, smallest first", terms, (row) => termLink(result, row), "");
     return [element("h3", {}, result.title), element("dl", {}, ...facts), named];
   });

@@ -94,6 +94,7 @@ addEventListener("afterprint", () => {
   browsers.forEach((browser) => browser.report());
 });
 
+box.hidden = !browsers.length && !data.symbols.length;
 document.querySelectorAll(".map").forEach(drawMap);
 document.querySelectorAll(".files").forEach((links) => oneTabStop(links));
 search();
