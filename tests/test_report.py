@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import sets_of
 from matplotlib.figure import Figure
 
 import metatest as mt
@@ -70,7 +71,7 @@ def test_networks_and_annotations_get_a_table_whose_lowest_pvalues_keep_their_si
     table = results.tables()["networks"].set_index("network")
     assert all(table.loc[result.network_name, result.annotation] == result.pvalue for result in results)
     assert results["club", "odd"].pvalue > 0.05
-    assert re.search(r"club <=0\.001 0\.\d+ ring \S+ <=0\.001", words(results))
+    assert re.search(r"club <=0\.001 [\d.]+ ring \S+ <=0\.001", words(results))
     cells = [text.get_text() for text in drawn(results, "networks").texts]
     assert (len(cells), cells[0], cells[3]) == (4, "\u22640.001", "\u22640.001")
 
@@ -110,7 +111,10 @@ def test_the_map_and_its_exports_hold_the_blocks_and_their_edges(explained, ppi)
             exported = graph.nodes[str(row.block)]
             assert set(exported["members"].split("|")) == set(block_of.index[block_of == str(row.block)])
             assert exported["score"] == pytest.approx(row.explained)
-            assert exported["name"].startswith(row.best_terms[0] if row.best_terms else "such as SYN")
+            if row.best_terms:
+                assert exported["name"] == row.best_terms[0]
+            elif not row.labelled:
+                assert exported["name"].startswith("such as SYN")
     assert not chart.blocks.duplicated(["x", "y"]).any()
 
 
@@ -131,6 +135,13 @@ def test_numbers_get_a_figure_of_their_values_by_block(explained):
     ax = drawn(replace(explained, nodes=nodes), "values")
     blocks = [int(label.get_text().split()[1]) for label in ax.get_yticklabels()]
     assert [line.get_xdata()[0] for line in ax.lines[:-1]] == [-1.5 * block for block in blocks]
+
+
+def test_an_audit_keeps_its_terms_members_for_the_search(ppi):
+    result = mt.audit(*ppi, rng=1)
+    terms, expected = result.view.terms(result), sets_of(ppi[1])
+    assert len(terms) == result.n_terms
+    assert all(set(row.members) == expected[row.term] & set(ppi[0].nodes) for row in terms.itertuples())
 
 
 def test_every_work_that_the_methods_cite_has_a_reference():

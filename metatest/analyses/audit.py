@@ -61,6 +61,7 @@ class Audit(Result):
     disputed: Frame
     accuracy: Accuracy
     nodes: Frame | None = field(default=None, metadata=BULK)
+    terms: Frame | None = field(default=None, metadata=BULK)  # those audited, with their members
     background: str
     coverage: float
     n_terms: int
@@ -120,6 +121,7 @@ def audit(network: Any, annotation: Any, *, options: AuditOptions) -> Audit:
         n_memberships=members.nnz,
         network=NetworkRecord.of(network, drawn=True),
         nodes=node_table(network, network, membership.symbols, terms=membership.matches["terms"].to_numpy()),
+        terms=_term_table(audited),
         annotation=membership.name,
         provenance=provenance.counted(**left_out),
         matches=membership.matches,
@@ -139,6 +141,14 @@ def _breadth(annotation: Annotation, membership: Membership, chosen: Ints) -> In
     """Each term's members in the whole annotation: it tells a parent from a child with the same ones here."""
     sizes = dict(zip(annotation.terms, annotation.membership.sum(axis=0).tolist(), strict=True))
     return np.array([sizes.get(membership.terms[term], 0) for term in chosen])
+
+
+def _term_table(audited: Audited) -> Frame:
+    import pandas as pd
+
+    ids = np.array(audited.network.nodes, dtype=object)[audited.by_term.indices]
+    members = [nodes.tolist() for nodes in np.split(ids, audited.by_term.indptr[1:-1])]
+    return pd.DataFrame({"term": audited.ids, "name": audited.names, "size": audited.sizes, "members": members})
 
 
 def _accuracy(audited: Audited, scores: Scores) -> Accuracy:

@@ -66,6 +66,7 @@ def tables(result: Audit) -> dict[str, Frame]:
         "accuracy": result.accuracy.by_term,
         "calibration": result.accuracy.calibration,
         "nodes": result.nodes,
+        "terms": result.terms,
     }
     return {name: table for name, table in named.items() if table is not None}
 
