@@ -110,7 +110,9 @@ class Fields:
         unreadable = np.zeros(len(draft), dtype=bool)
         if roles.weight is not None:
             draft.weights, bad = self._numbers(roles.weight, values, lines, "weight")
-            draft.weighting, unreadable = f"the {self.noun} {self.names[roles.weight]!r}", unreadable | bad
+            name = self.names[roles.weight]
+            draft.weighting = name if name == f"column {roles.weight + 1}" else f"the {self.noun} {name!r}"
+            unreadable |= bad
         if roles.score is not None:
             draft.scores, bad = self._numbers(roles.score, values, lines, "score")
             unreadable |= bad
