@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,11 +45,13 @@ def one_annotation(value: Any, network: Network) -> Annotation:
     """
     annotation = as_annotation(value, network)
     labels = value.partition if hasattr(value, "description_length") else value
-    if fitted_to := getattr(labels, "attrs", {}).get(FITTED_TO):
-        return FittedBlocks(**vars(annotation), fitted_to=fitted_to)
+    fitted_to = getattr(labels, "attrs", {}).get(FITTED_TO)
     if annotation.source is None and annotation.name in network.derived_attributes:
-        return FittedBlocks(**vars(annotation) | {"fitted_to": _fingerprint_of(network)})
-    return annotation
+        fitted_to = _fingerprint_of(network)
+    if not fitted_to:
+        return annotation
+    content = {field.name: getattr(annotation, field.name) for field in fields(Annotation)}
+    return FittedBlocks(**content, fitted_to=fitted_to)
 
 
 def _fingerprint_of(network: Network) -> str:

@@ -105,7 +105,7 @@ class Presentable:
 
     def to_json(self, *, bulk: bool = True) -> str:
         """The document that `metatest.load` reads. Without `bulk`, it leaves out the edges and the match table."""
-        return json.dumps(document.as_document(self, self.members, bulk), allow_nan=False)
+        return json.dumps(document.as_document(self, self.members, bulk), allow_nan=False, separators=(",", ":"))
 
     def inputs(self) -> Provenance:
         """The files and data releases of all the inputs together."""

@@ -167,7 +167,7 @@ class Study:
         partitions, excess = [aware_blocks], np.zeros(1)
         if self.blind:
             excess = np.array([fit.length - self.blind[0].length for fit in self.blind])
-            excess = excess[: max(np.sum(excess <= _TIED_NATS), _MOST_RESTARTS)]
+            excess = excess[: max(int(np.sum(excess <= _TIED_NATS)), _MOST_RESTARTS)]
             partitions = [fit.blocks for fit in self.blind[: len(excess)]]
         restarts = [predict(self.graph, blocks, bonus(blocks), counted) for blocks in partitions]
         return Share(partitions[0], restarts, np.exp(-excess), self.seed)

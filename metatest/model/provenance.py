@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, SupportsInt
 
@@ -66,13 +65,3 @@ class Provenance:
         """Add the whole record of a supporting file, such as an ontology."""
         notes = list(dict.fromkeys([*self.notes, *other.notes]))
         return replace(self.with_files(other).counted(**other.counts), notes=notes)
-
-    def count(self, what: str, number: Any) -> None:
-        if number:
-            self.counts[what] = self.counts.get(what, 0) + int(number)
-
-    def copy(self) -> Provenance:
-        return copy.deepcopy(self)
-
-    def include(self, other: Provenance) -> None:
-        vars(self).update(vars(self.merged(other)))

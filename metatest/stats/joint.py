@@ -92,7 +92,7 @@ class JointCode:
 
     def bonus(self, chosen: Sequence[int]) -> Sparse:
         """As `AwareCode.bonus`, with each annotation's raised to its exponent."""
-        parts = []
+        parts: list[Sparse] = []
         for together in self._sides:
             for index, exponent in zip(chosen, together.mixture(chosen).exponents.tolist(), strict=True):
                 parts.append(together.sides[index].prediction(together.votes[index], self.blocks) * exponent)
