@@ -7,7 +7,7 @@ True
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names in __init__.pyi load on first use, so that `import metatest` and `metatest --help` are instant.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,7 +20,7 @@ def fit(inputs):
         n_short = sum(max(row.lengths) <= min(row.their_lengths) + _ROUNDING for row in chosen)
         blocks.append(
             f"**The {half} half.** On {n_short} of {len(chosen)} networks, all three of our lengths are at most "
-            f"graph-tool's best. Over {LARGE:,} edges, the geometric mean of the ratios is {geometric_mean(large):.1f}x."
+            f"graph-tool's best. Over {LARGE:,} edges, the ratios' geometric mean is {geometric_mean(large):.1f}x."
         )
         header = ["network", "edges", "metatest", "graph-tool", "our best", "our worst", "its best"]
         blocks.append(markdown_table(header, map(_cells, chosen)))

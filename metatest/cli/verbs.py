@@ -104,7 +104,8 @@ def _fit(inputs: Inputs, options: Keywords) -> Any:
 
 
 def _scan(inputs: Inputs, options: Keywords) -> Any:
-    return mt.scan(inputs.network, inputs.annotations or None, **{"blocks": "auto"} | options)
+    options.setdefault("blocks", "auto")
+    return mt.scan(inputs.network, inputs.annotations or None, **options)
 
 
 network_verb("explain", "Say whether an annotation explains a network. Several are ranked.", RankOptions, _explain)

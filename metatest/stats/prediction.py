@@ -95,7 +95,7 @@ def _add_nats(
 
 
 def resampled_shares(restarts: Sequence[Prediction], seed: int) -> Floats:
-    """`share` for nodes drawn with replacement, on each restart in turn. One seed pairs the draws of two annotations."""
+    """`share` for nodes drawn with replacement, on each restart in turn. One seed pairs two annotations' draws."""
     generator, n_nodes = np.random.default_rng(seed), len(restarts[0].structure)
     shares = np.empty(_DRAWS)
     for draw in range(_DRAWS):
