@@ -25,7 +25,6 @@ dependencies:
   - networkx >=3.3,<4
   - beautifulsoup4 >=4.12,<5
   - python-isal >=1.6,<2
-  - threadpoolctl >=3,<4
   - cattrs >=24
   - xopen >=2,<3
   - lazy-loader >=0.4,<1

@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import sys
 from pathlib import Path
@@ -70,6 +71,20 @@ def random_network(seed, n_nodes, density):
     rng = np.random.default_rng(seed)
     pairs = [pair for pair in itertools.combinations(range(n_nodes), 2) if rng.random() < density]
     return mt.Network.from_edges([(0, 1), *pairs], range(n_nodes))
+
+
+@contextlib.contextmanager
+def seeded_graph(edges, n_nodes, seed, directed=False):
+    """A graph-tool graph, inside a block in which graph-tool's own searches follow from the seed."""
+    from metatest.sbm.library import graph_tool, one_thread
+
+    graph = graph_tool().Graph(directed=directed)
+    graph.add_vertex(n_nodes)
+    graph.add_edge_list(np.array(edges, dtype=np.int64))
+    with one_thread():
+        np.random.seed(seed)  # noqa: NPY002
+        graph_tool().seed_rng(seed + 1)  # 0 would ask for a random seed
+        yield graph
 
 
 def edge_set(network):

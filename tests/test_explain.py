@@ -4,10 +4,10 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from conftest import random_network
+from conftest import random_network, seeded_graph
 
 import metatest as mt
-from metatest.sbm.library import graph_tool, seeded_graph
+from metatest.sbm.library import graph_tool
 from metatest.stats.aware import partition_cost
 
 QUICK = {"effort": "quick", "n_resamples": 999, "rng": 1}

@@ -3,11 +3,11 @@ import itertools
 import networkx as nx
 import numpy as np
 import pytest
-from conftest import random_network
+from conftest import random_network, seeded_graph
 from scipy.stats import false_discovery_control
 
 import metatest as mt
-from metatest.sbm.library import graph_tool, seeded_graph
+from metatest.sbm.library import graph_tool
 
 
 def internal_edges(network, members):

@@ -4,10 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
+from conftest import seeded_graph
 
 import metatest as mt
 from metatest.analyses.detectors import detect
-from metatest.sbm.library import graph_tool, seeded_graph
+from metatest.sbm.library import graph_tool
 
 
 def test_many_groups_need_the_nested_model():

@@ -1,4 +1,4 @@
-"""Loading graph-tool, and running it repeatably."""
+"""Loading graph-tool, and using it safely."""
 
 from __future__ import annotations
 
@@ -10,16 +10,13 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from metatest.model.arrays import Ints
 from metatest.model.errors import MissingDependencyError, require
 
 _PACKAGE = "graph-tool-base>=2.98,<3"
 _INSTALL = f'conda install -c conda-forge "{_PACKAGE}"'
 
-# graph-tool and NumPy each have one global generator, so threads must take turns.
-_generators = threading.RLock()
+# graph-tool keeps global tables that grow as it works, so threads must take turns.
+_turn = threading.RLock()
 
 
 def available() -> bool:
@@ -34,7 +31,7 @@ def require_graph_tool() -> None:
 @cache
 def graph_tool() -> Any:
     require_graph_tool()
-    with _generators, warnings.catch_warnings():
+    with _turn, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about drawing libraries that we do not use
         try:
             import graph_tool
@@ -57,39 +54,8 @@ def graph_tool() -> Any:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """A block in which graph-tool adds up in one order, and no other thread of ours uses its shared tables."""
-    with _generators, graph_tool().openmp_context(nthreads=1):
+    with _turn, graph_tool().openmp_context(nthreads=1):
         yield
-
-
-@contextmanager
-def seeded_graph(edges: Ints, n_nodes: int, seed: int) -> Iterator[Any]:
-    """A graph-tool graph, inside a block in which all that graph-tool does follows from `seed`."""
-    gt = graph_tool()
-    with one_thread(), _thread_pools().limit(limits=1, user_api="blas"):
-        callers_state = np.random.get_state()  # noqa: NPY002
-        try:
-            np.random.seed(seed % 2**32)  # noqa: NPY002
-            gt.seed_rng(seed % (2**31 - 1) + 1)  # 0 would ask for a random seed
-            graph = gt.Graph(directed=False)
-            graph.add_vertex(n_nodes)
-            graph.add_edge_list(np.array(edges, dtype=np.int64))
-            yield graph
-        finally:
-            np.random.set_state(callers_state)  # noqa: NPY002
-
-
-@cache
-def _thread_pools() -> Any:
-    import scipy.cluster.vq  # noqa: F401  (only libraries that are already loaded are found)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def set_field(field: Any, nodes: Ints, log_priors: Any) -> None:
-    """Give each of `nodes` its row of log prior probabilities over blocks."""
-    for node, row in zip(nodes.tolist(), log_priors, strict=True):
-        field[node] = row
 
 
 def version() -> str:

@@ -12,10 +12,12 @@ from metatest.model.arrays import Floats, Ints
 from metatest.model.graph import Graph
 from metatest.sbm.candidates import Candidate, Model
 from metatest.sbm.library import graph_tool, one_thread
+from metatest.sbm.moves.costs import MEAN_PRIOR, VARIANCE_PRIOR
 from metatest.sbm.moves.counting import exact_log_partitions
 
 _TABULATED = 10_000  # the largest total degree of a block for which graph-tool counts degree sequences exactly
-_DECIMALS = 6  # later digits depend on whether other code in the process has built graph-tool's table
+_PRIOR = {"m0": 0.0, "k0": MEAN_PRIOR, "v0": 1.0, "nu0": VARIANCE_PRIOR}
+_STEP = 2.0**-20  # lengths are rounded down to this. Later digits depend on whether other code built that table
 
 
 class Scorer:
@@ -52,14 +54,14 @@ class Scorer:
                 state = lowest = _state_without_table()(self._graph, b=levels[0], **options)
             length = state.entropy() + self._table_correction(lowest) + self._weights_length(levels[0])
             partition_cost = lowest.entropy(adjacency=False, degree_dl=False, edges_dl=False)
-        return Candidate(tuple(levels), round(float(length), _DECIMALS), float(partition_cost))
+        return Candidate(tuple(levels), float(length // _STEP * _STEP), float(partition_cost))
 
     def _weights_length(self, blocks: Ints) -> float:
         """The weights given the edges and blocks. It needs its own state: a nested one fails with a proper prior."""
         if self._scores is None:
             return 0.0
         state = graph_tool().inference.BlockState(
-            self._graph, b=blocks, deg_corr=False, recs=[self._scores], rec_types=["real-normal"], rec_params=[{}]
+            self._graph, b=blocks, deg_corr=False, recs=[self._scores], rec_types=["real-normal"], rec_params=[_PRIOR]
         )
         return float(state.entropy(adjacency=False, dl=False))
 

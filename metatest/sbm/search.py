@@ -24,8 +24,9 @@ _STARTING_BLOCKS = 4.0  # times the square root of the edges: more than a fit ke
 _HOT = 1.15  # at 1, full sweeps would sample the posterior; those that draw from a shortlist run a little colder
 _COOL = 0.2  # little moves between this and zero
 _WARM = 0.6  # enough to loosen a good start, but not to forget it
-_KEPT = 0.55  # of the blocks, in a trial with fewer: a little over half, which one pass of merges can reach
-_CHARGE = 0.15  # terms predict most of a partition, so that a merge saves only a part of its plain cost
+_KEPT = (0.55, 0.8)  # of the blocks, in trials with fewer: long steps first, then short ones
+_CHARGE = 0.5  # terms predict much of a partition, so that a merge saves only a part of its plain cost
+_GUIDED_SWEEPS = 5  # for each set of priors, which can cost as much as several sweeps
 # On a tiny network the best fit is within reach, and several short searches find it more often than a long one.
 _TINY_EDGES, _TINY_ATTEMPTS = 1000, 3
 
@@ -57,7 +58,8 @@ class Search:
         temperatures = np.linspace(_HOT, _COOL, n_rounds)
         n_hot = max(n_rounds // 4, 2)
         _anneal(hierarchy, temperatures[:n_hot])
-        hierarchy = _coarsest_that_pays(hierarchy, temperatures[n_hot - 1])
+        for share in _KEPT:
+            hierarchy = _coarsest_that_pays(hierarchy, share, temperatures[n_hot - 1])
         _cool(hierarchy, temperatures[n_hot:])
         return hierarchy
 
@@ -90,9 +92,9 @@ class Search:
     def guided(self, terms: Terms, start: Levels, seed: int) -> list[Levels]:
         """Anneal with each node's prior over blocks set by its terms."""
         hierarchy = self._start(start, seed)
-        for temperature in np.linspace(_WARM, 0, max(self.rounds // 2, 2)):
+        for temperature in np.linspace(1, 0, max(self.rounds // 2, 2)):
             hierarchy.improve_blocks(temperature, n_sweeps=0, charge=_CHARGE)
-            hierarchy.sweep([temperature] * 2, terms.priors(hierarchy.blocks))
+            hierarchy.sweep([temperature] * _GUIDED_SWEEPS, terms.priors(hierarchy.blocks))
             hierarchy.improve_upper_levels(temperature)
         return [hierarchy.levels]
 
@@ -116,15 +118,15 @@ def _cool(hierarchy: Hierarchy, temperatures: Floats) -> Levels:
     return hierarchy.levels
 
 
-def _coarsest_that_pays(hierarchy: Hierarchy, temperature: float) -> Hierarchy:
-    """Halve the blocks for as long as that shortens the description.
+def _coarsest_that_pays(hierarchy: Hierarchy, share: float, temperature: float) -> Hierarchy:
+    """Keep only a share of the blocks, again and again, for as long as that shortens the description.
 
     Too many blocks fit the noise so well that no single merge pays: the gain shows only once many have merged, and
     their nodes have moved.
     """
     cost = hierarchy.cost()
     while hierarchy.n_blocks > 2:
-        trial = hierarchy.coarsened(_KEPT, temperature)
+        trial = hierarchy.coarsened(share, temperature)
         trial.improve_upper_levels(temperature)
         _anneal(trial, np.array([temperature]))
         trial_cost = trial.cost()

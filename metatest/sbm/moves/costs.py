@@ -9,8 +9,9 @@ from metatest.runtime.kernels import inlined, lean_kernel
 from metatest.sbm.moves.counting import Tables, log_factorial, log_multisets, log_partitions
 from metatest.sbm.moves.state import CORRECTED, UNCORRECTED, UPPER, State
 
-# Scores have mean 0 and variance 1. A pair of blocks starts from that, as if from so many edges: graph-tool's defaults.
-MEAN_PRIOR, VARIANCE_PRIOR = 1, 3
+# Scores have mean 0 and variance 1. A pair of blocks starts from that, as if from so many edges. With graph-tool's
+# default of 3 for the variance, the modules of a correlation matrix split over differences that are slight beside it.
+MEAN_PRIOR, VARIANCE_PRIOR = 1, 100
 
 
 @inlined
