@@ -210,3 +210,11 @@ def test_real_complexes_are_recovered_with_true_probabilities(public, name, voti
     assert accuracy.average_precision >= max(least, accuracy.diffusion)
     top = accuracy.calibration.query("low >= 0.8")
     assert abs(np.average(top["probability"] - top["right"], weights=top["pairs"])) < 0.05
+
+
+def test_the_number_of_workers_changes_nothing():
+    network, labels = mt.synthetic.planted_partition(0.4, n_nodes=1100, mean_degree=40, rng=1)
+    given = mt.synthetic.corrupt(mt.synthetic.hide(labels, 0.1, rng=1), 0.1, rng=1)
+    alone, together = (mt.audit(network, given, rng=1, n_jobs=n_jobs) for n_jobs in (1, 2))
+    assert len(alone.missing) > 100
+    assert alone.to_json() == together.to_json()

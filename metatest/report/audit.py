@@ -184,7 +184,8 @@ def figures(result: Audit) -> dict[str, Chart]:
         ax.plot([0, 1], [0, 1], color=GREY, linestyle=":", label="exact probabilities")
         ax.plot(bins["probability"], bins["right"], "o-", color=BLUE, label="calls, with their number")
         for row in bins.itertuples():
-            place = {"xytext": (-5, 5), "textcoords": "offset points", "ha": "right" if row.low else "left"}
+            offset, side = ((-5, 5), "right") if row.low else ((14, -4), "left")
+            place = {"xytext": offset, "textcoords": "offset points", "ha": side}
             ax.annotate(f"{row.pairs:,}", (row.probability, row.right), fontsize=SMALL, **place)
         ax.set(xlabel="mean probability", ylabel="share in the annotation", xlim=(-0.03, 1.03), ylim=(-0.03, 1.1))
         legend_below(ax)
