@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import metatest as mt
@@ -146,7 +147,9 @@ def test_several_annotations_are_told_from_labels_and_sets(karate, data):
     for several in (None, ["club", "faction"], data / "karate.labels.tsv", dict(karate.attributes)):
         assert {scan.annotation for scan in mt.scan(karate, several, n_resamples=99)} == {"club", "faction"}
     faction = karate.attributes["faction"]
-    for single in ("faction", faction, list(faction.values()), {"a": ["5", "6", "7"], "b": ["8", "9", "10"]}):
+    assert len(mt.scan(karate, {name: pd.Series(labels) for name, labels in karate.attributes.items()})) == 2
+    sets = [{"a": kind([5, 6, 7]), "b": kind([8, 9, 10])} for kind in (list, np.array, pd.Series)]
+    for single in ("faction", faction, list(faction.values()), *sets):
         assert mt.scan(karate, single, n_resamples=99).n_tested == 2
 
 

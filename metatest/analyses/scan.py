@@ -104,7 +104,9 @@ def _holds_several(value: Any, network: Network) -> bool:
     def is_annotation(item: Any) -> bool:
         if isinstance(item, str):
             return item in network.attributes or os.path.isfile(item)
-        return isinstance(item, Annotation | os.PathLike) or hasattr(item, "items") or hasattr(item, "partition")
+        if hasattr(item, "is_unique"):  # a Series of distinct node ids lists a term's members
+            return not (item.is_unique and item.astype(str).isin(network.nodes).any())
+        return isinstance(item, Annotation | os.PathLike | Mapping) or hasattr(item, "description_length")
 
     if value is None:
         return True

@@ -55,14 +55,6 @@ def degrees(edges: Ints, n_nodes: int) -> Ints:
     return np.bincount(edges.ravel(), minlength=n_nodes)
 
 
-def induced_edges(edges: Ints, nodes: Ints, n_nodes: int) -> Ints:
-    """The edges among `nodes`, in terms of positions in `nodes`."""
-    position = np.full(n_nodes, -1)
-    position[nodes] = np.arange(len(nodes))
-    ends = position[edges]
-    return ends[(ends[:, 0] >= 0) & (ends[:, 1] >= 0)]
-
-
 def with_unlabelled_group(labels: Ints) -> Ints:
     """Labels as blocks: the unlabelled nodes form one more, last, group."""
     return np.where(labels == UNLABELLED, labels.max() + 1, labels)
@@ -72,9 +64,3 @@ def row_entries(matrix: Sparse, row: int) -> list[int]:
     """The columns that are set in one row of a CSR matrix."""
     columns: list[int] = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
     return columns
-
-
-def forward_links(edges: Ints, rank: Ints) -> Sparse:
-    """A CSR matrix with each edge once, in the row of its end of lower rank."""
-    edges = np.where((rank[edges[:, 0]] > rank[edges[:, 1]])[:, None], edges[:, ::-1], edges)
-    return indicator(edges[:, 0], edges[:, 1], (len(rank), len(rank)))

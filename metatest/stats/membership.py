@@ -94,9 +94,9 @@ def on_their_side(graph: Graph, nodes: Mask) -> Mask:
 
 
 def blanks_look_random(graph: Graph, contacts: Sparse, members: Sparse, annotated: Mask) -> bool:
-    """Whether nodes without terms seem merely unrecorded: they link to annotated nodes, and into one term, as
-    much as the annotated ones do.
+    """Whether nodes without terms seem merely unrecorded.
 
+    They must link to annotated nodes, and into one term, as much as the annotated ones do.
     If most nodes are blank, or one term holds nearly all the others, a blank more likely means "none of these".
     """
     eligible = on_their_side(graph, annotated)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -27,15 +29,16 @@ def counted_graph(graph: Graph, memberships: Sequence[Sparse]) -> Graph:
         return graph
     on_side = np.concatenate([matrix.T @ np.eye(2)[graph.sides] for matrix in memberships]) > 0
     arcs: Sparse = sparse.csr_array(graph.arcs / mean_weight(graph))
-    total: Sparse = sparse.csr_array((graph.n_nodes, graph.n_nodes))
+    parts = [_shared(by_partner) for side, by_partner in enumerate(_by_partner(arcs)) if on_side[:, side].any()]
     if on_side.all(axis=1).any():
-        total = total + arcs + arcs.T.tocsr()
-    if on_side[:, 0].any():
-        total = total + _shared(arcs.T.tocsr())
-    if on_side[:, 1].any():
-        total = total + _shared(arcs)
-    pairs = sparse.triu(total, k=1, format="csr").sorted_indices().tocoo()
+        parts += _by_partner(arcs)
+    pairs = sparse.triu(reduce(add, parts), k=1, format="csr").sorted_indices().tocoo()
     return Graph(graph.n_nodes, np.column_stack([pairs.row, pairs.col]), weights=pairs.data.astype(float))
+
+
+def _by_partner(arcs: Sparse) -> list[Sparse]:
+    """For each side, a row for each partner with its edges to that side's nodes."""
+    return [arcs.T.tocsr(), arcs]
 
 
 def _shared(by_partner: Sparse) -> Sparse:
