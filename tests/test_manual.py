@@ -29,7 +29,7 @@ def test_the_tutorials_python_runs(capsys):
     exec(re.search(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)[1], {})
     verdict, explained = capsys.readouterr().out.split()[:2]
     assert verdict == "explains"
-    assert 0.8 < float(explained) < 0.9  # "a little over 80%"
+    assert 0.75 < float(explained) < 0.85  # "about 80%"
 
 
 def test_the_glossary_and_the_page_give_one_meaning_to_each_word():

@@ -76,8 +76,8 @@ def _adjacency(network: NetworkRecord, groups: _Groups, blocks: Ints) -> Chart:
             titles = ("from: nodes", "to: nodes")
         image = _binned(network, rows, columns)
         low, high = float(np.nanmin(image)), float(np.nanmax(image))
-        blues = ListedColormap(colormaps["Blues"](np.linspace(0.45, 1, 32)))  # a lone edge must stay visible
-        blues = blues.with_extremes(bad="white")
+        shades = colormaps["Blues"](np.linspace(0.45, 1, 32))  # a lone edge must stay visible
+        blues = ListedColormap(shades).with_extremes(bad="white")
         extent = (0, len(columns), len(rows), 0)
         look = {"cmap": blues, "norm": LogNorm(low, high) if high > low else None, "interpolation": "none"}
         marks = ax.imshow(image if high > low else image * 0 + 1, extent=extent, aspect="auto", **look)

@@ -60,8 +60,11 @@ function showHits(text, { nodes, terms, absent, tables }) {
   showCard(title, content.length ? content : element("p", {}, "Nothing on this page matches."));
 }
 
+let pause;
+
 // Whole words come first, so that RPL1 does not bring up RPL10. Failing that, a word may be unfinished.
 function search() {
+  clearTimeout(pause);
   const text = box.value.trim();
   if (!text) {
     browsers.forEach((browser) => browser.query && browser.filter(null));
@@ -72,7 +75,6 @@ function search() {
   showHits(text, Object.values(whole).some((hits) => hits.length) ? whole : find(queryFor(text, false)));
 }
 
-let pause;
 box.oninput = () => {
   clearTimeout(pause);
   pause = setTimeout(search, TYPING_PAUSE);
