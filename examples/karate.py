@@ -29,9 +29,11 @@ for model, path in paths.items():
 
 if len(sys.argv) > 1:
     figure = Figure(figsize=(9, 7.5), layout="constrained")
-    axes = figure.subplot_mosaic([["network", "network"], ["lengths", "path"]], height_ratios=[3, 2])
-    mt.explain(network, "faction", degree_corrected=False, rng=1).plot("network", ax=axes["network"])
-    result.plot(ax=axes["lengths"])
+    axes = figure.subplot_mosaic([["labels", "blocks"], ["lengths", "path"]], height_ratios=[3, 2])
+    uncorrected = mt.explain(network, "faction", degree_corrected=False, rng=1)
+    uncorrected.plot("network", ax=axes["labels"])
+    uncorrected.plot("network_blocks", ax=axes["blocks"])
+    result.plot("lengths", ax=axes["lengths"])
     paths["bernoulli"].plot(ax=axes["path"])
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     figure.savefig(Path(sys.argv[1], "karate.png"), dpi=100)
