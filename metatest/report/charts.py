@@ -40,15 +40,16 @@ def bars(
     values = np.asarray(values, dtype=float)
     lines = [label(name, _NAME_WIDTH, 2) for name in names]
     rows = np.cumsum([_BAR_INCHES + _LINE_INCHES * (text.count("\n") + 1) for text in lines])
-    ax.barh(rows, values, color=colours, height=0.7 * _BAR_INCHES)
+    height = 0.7 * _BAR_INCHES
+    ax.barh(rows, values, color=colours, height=height)
     low, ends = min(0.0, *values), np.maximum(values, 0)
     if intervals is not None:
         lows, highs = np.asarray(intervals, dtype=float).T
         ax.hlines(rows, lows, highs, color=DARK, linewidth=1.2)
         ends = np.fmax(ends, highs)
     for row, end, text, note in zip(rows, ends, lines, notes, strict=True):
-        place = {"xycoords": ("axes fraction", "data"), "xytext": (2, 5), "textcoords": "offset points"}
-        ax.annotate(text, (0, row), va="bottom", fontsize=SMALL, in_layout=False, **place)
+        place = {"xycoords": ("axes fraction", "data"), "xytext": (2, 0.5), "textcoords": "offset points"}
+        ax.annotate(text, (0, row - height / 2), va="bottom", fontsize=SMALL, in_layout=False, **place)
         place = {"xytext": (4, -0.5), "textcoords": "offset points"}
         ax.annotate(note, (end, row), va="center", fontsize=SMALL, color=DARK, in_layout=False, **place)
     # Each note needs its share of the width to the right of its bar.
