@@ -17,6 +17,8 @@ from metatest.sbm.moves.state import CORRECTED, UNCORRECTED, UPPER
 _SPLITS = ("links", "random", "links", "degree")  # most structure is assortative, so connected parts come twice
 _SWEEPS, _UPPER_SWEEPS = 3, 2  # between a round's splits and its merges
 _SPARE_SHARE = 0.3  # of the blocks, at most, are split in a round: empty blocks slow every move
+_MOST_LAST_SWEEPS = 4  # later ones gain far less than restarts differ by
+_NEGLIGIBLE = 0.1  # nats for each thousand nodes
 _ANY_COST = 1e6
 _GROWING_ROUNDS = 9  # enough for 512 groups; annealing goes on splitting
 # A split that costs up to so many nats, times the temperature, is tried out: its gain may show once neighbours move.
@@ -60,6 +62,14 @@ class Hierarchy:
         """Move single nodes. `priors` take the place of the partition cost."""
         mover = self._lowest(charge=1.0 if priors is None else 0.0)
         mover.sweep(temperatures, priors)
+        self._keep(0, mover)
+
+    def settle(self) -> None:
+        """Move single nodes downhill until next to nothing is gained."""
+        mover = self._lowest()
+        for _ in range(_MOST_LAST_SWEEPS):
+            if mover.sweep([0]) > -_NEGLIGIBLE * (1 + self._nodes.n_items // 1000):
+                break
         self._keep(0, mover)
 
     def improve_blocks(self, temperature: float, n_sweeps: int = _SWEEPS, charge: float = 1.0) -> None:

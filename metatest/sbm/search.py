@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -46,31 +47,18 @@ class Search:
     def plain(self, seed: int) -> list[Levels]:
         """One restart without labels: too many spectral blocks, a hierarchy above them, and annealing."""
         if self.graph.n_edges >= _TINY_EDGES:
-            return [self._attempt(self.rounds, seed).levels]
-        attempts = [self._attempt(self.rounds // 2, derive(seed, number)) for number in range(_TINY_ATTEMPTS)]
-        return [min(attempts, key=Hierarchy.cost).levels]
-
-    def _attempt(self, n_rounds: int, seed: int) -> Hierarchy:
-        n_blocks = min(int(_STARTING_BLOCKS * math.sqrt(self.graph.n_edges)), self.graph.n_nodes // 3, MOST_BLOCKS // 2)
-        hierarchy = self._start([spectral_blocks(self.graph, n_blocks, seed)], seed)
-        hierarchy.sweep([_WARM] * 2)
-        hierarchy.grow_upper_levels(_HOT)
-        temperatures = np.linspace(_HOT, _COOL, n_rounds)
-        n_hot = max(n_rounds // 4, 2)
-        _anneal(hierarchy, temperatures[:n_hot])
-        for share in _KEPT:
-            hierarchy = _coarsest_that_pays(hierarchy, share, temperatures[n_hot - 1])
-        _cool(hierarchy, temperatures[n_hot:])
-        return hierarchy
+            return [self._attempt(self.rounds, _KEPT, seed).levels]
+        # Trials with fewer blocks are left out: here they differ by less than the noise of annealing.
+        seeds = [derive(seed, number) for number in range(_TINY_ATTEMPTS)]
+        best = min((self._attempt(self.rounds // 2, (), attempt) for attempt in seeds), key=Hierarchy.cost)
+        rebuilt = [self._above(best.blocks, self.rounds // 4, attempt) for attempt in seeds]
+        return [min(best, *rebuilt, key=Hierarchy.upper_cost).levels]
 
     def fixed(self, labels: Ints, seed: int) -> list[Levels]:
         """The best hierarchy above blocks that are the labels."""
-        hierarchy = self._start([self._by_side(with_unlabelled_group(labels))], seed)
-        bare = hierarchy.upper_cost(), hierarchy.levels
-        hierarchy.grow_upper_levels(_HOT)
-        for temperature in np.linspace(_HOT, 0, self.rounds):
-            hierarchy.improve_upper_levels(temperature)
-        return [hierarchy.levels if hierarchy.upper_cost() < bare[0] else bare[1]]
+        blocks = self._by_side(with_unlabelled_group(labels))
+        bare, built = self._start([blocks], seed), self._above(blocks, self.rounds, seed)
+        return [min(bare, built, key=Hierarchy.upper_cost).levels]
 
     def from_labels(self, terms: Terms, plain: Levels, derived: bool, seed: int) -> list[Levels]:
         """Start from the labels as blocks, with the unlabelled nodes as in a plain fit.
@@ -81,8 +69,7 @@ class Search:
         blocks = self._by_side(np.where(labelled, labels, labels.max() + 1 + plain[0]))
         if blocks.max() >= MOST_BLOCKS:
             return []  # more labels than a fit can have blocks: the search that starts from the plain fit remains
-        hierarchy = self._start([blocks], seed)
-        hierarchy.grow_upper_levels(_HOT)
+        hierarchy = self._above(blocks, 0, seed)
         hierarchy.pinned = labelled
         temperatures = np.linspace(_WARM, _COOL, self.rounds // 3)
         exact = _cool(hierarchy, temperatures)
@@ -98,6 +85,25 @@ class Search:
             hierarchy.improve_upper_levels(temperature)
         return [hierarchy.levels]
 
+    def _attempt(self, n_rounds: int, trial_shares: Sequence[float], seed: int) -> Hierarchy:
+        n_blocks = min(int(_STARTING_BLOCKS * math.sqrt(self.graph.n_edges)), self.graph.n_nodes // 3, MOST_BLOCKS // 2)
+        hierarchy = self._start([spectral_blocks(self.graph, n_blocks, seed)], seed)
+        hierarchy.sweep([_WARM] * 2)
+        hierarchy.grow_upper_levels(_HOT)
+        hot, cooler = np.split(np.linspace(_HOT, _COOL, n_rounds), [max(n_rounds // 4, 2)])
+        _anneal(hierarchy, hot)
+        for share in trial_shares:
+            hierarchy = _coarsest_that_pays(hierarchy, share, hot[-1])
+        _cool(hierarchy, cooler)
+        return hierarchy
+
+    def _above(self, blocks: Ints, n_rounds: int, seed: int) -> Hierarchy:
+        hierarchy = self._start([blocks], seed)
+        hierarchy.grow_upper_levels(_HOT)
+        for temperature in np.append(np.linspace(_HOT, _COOL, n_rounds), 0):
+            hierarchy.improve_upper_levels(temperature)
+        return hierarchy
+
     def _start(self, levels: Levels, seed: int) -> Hierarchy:
         return Hierarchy(self.nodes, levels, self.model, np.random.default_rng(seed))
 
@@ -112,9 +118,9 @@ def _anneal(hierarchy: Hierarchy, temperatures: Floats) -> None:
 
 
 def _cool(hierarchy: Hierarchy, temperatures: Floats) -> Levels:
-    """Anneal, and end at zero, where two last sweeps settle what the merges left."""
+    """Anneal, and end at zero, where last sweeps settle what the merges left."""
     _anneal(hierarchy, np.append(temperatures, 0))
-    hierarchy.sweep([0.0] * 2)
+    hierarchy.settle()
     return hierarchy.levels
 
 
