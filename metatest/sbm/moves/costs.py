@@ -64,7 +64,7 @@ def degree_cost(tables: Tables, form: int, degree: int, size: int) -> float:
 @inlined
 def level_cost(factorials: Floats, n_items: int, n_groups: int) -> float:
     """For a partition of one side of a level. Each group takes the log factorial of its size off this."""
-    if n_items == 0:
+    if n_items == 0 or n_groups == 0:  # the second: both sides of a flat model share its one upper group
         return 0.0
     sizes = log_multisets(factorials, n_groups, n_items - n_groups)
     return math.log(n_items) + sizes + log_factorial(factorials, n_items)

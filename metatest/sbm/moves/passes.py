@@ -114,7 +114,7 @@ def split(
     temperature: float,
     allowance: float,
 ) -> float:
-    """Split each block in `order`, and let its members settle between the parts.
+    """Split each block in `order` that has not grown, and let its members settle between the parts.
 
     The new part stays if that costs under `allowance`; otherwise it goes back, or to a better block.
     """
@@ -124,7 +124,7 @@ def split(
         while spare < state.first[1] and state.size[spare]:
             spare += 1
         whole = members[bounds[block] : bounds[block + 1]]
-        if spare == state.first[1] or len(whole) < 2:
+        if spare == state.first[1] or len(whole) < 2 or state.size[block] > len(whole):
             continue
         state.parent[spare] = state.parent[block]
         n_part = 1 + int((0.2 + 0.4 * uniform(choices.generator)) * (len(whole) - 1))
