@@ -227,7 +227,7 @@ def test_the_search_is_no_worse_than_graph_tools():
 
 
 def test_weak_structure_and_low_coverage_need_little_memory():
-    """One huge block, and labels on few nodes. A table of nodes by nodes would take 288 MB, and by labels 14 MB."""
+    """One huge block, and labels on few nodes. A table of its nodes by its nodes would take 250 MB."""
     n_nodes, rng = 6000, np.random.default_rng(1)
     cliques = [(5 * c + i, 5 * c + j) for c in range(90) for i, j in itertools.combinations(range(5), 2)]
     graph = simple_graph(n_nodes, np.vstack([cliques, rng.integers(n_nodes, size=(15_000, 2))]))
@@ -239,6 +239,7 @@ def test_weak_structure_and_low_coverage_need_little_memory():
     tracemalloc.stop()
     assert peak < 30e6
     assert fits.annotations[0].aware < fits.null - 1000
+    assert fits.blind[0].length < fits.null - 500  # the cliques are found without the labels too
 
 
 def test_more_labels_than_a_fit_can_have_blocks(monkeypatch):

@@ -19,7 +19,7 @@ _SWEEPS, _UPPER_SWEEPS = 3, 2  # between a round's splits and its merges
 _SPARE_SHARE = 0.3  # of the blocks, at most, are split in a round: empty blocks slow every move
 _MOST_LAST_SWEEPS = 4  # later ones gain far less than restarts differ by
 _NEGLIGIBLE = 0.1  # nats for each thousand nodes
-_ANY_COST = 1e6
+_ANY_COST = 1e6  # nats: more than a merge costs, and less than the bias that forbids one
 _GROWING_ROUNDS = 9  # enough for 512 groups; annealing goes on splitting
 # A split that costs up to so many nats, times the temperature, is tried out: its gain may show once neighbours move.
 _TRIAL, _UPPER_TRIAL = 4.0, 1.0
@@ -53,6 +53,12 @@ class Hierarchy:
     def cost(self) -> float:
         """The description length, less a constant."""
         return self._lowest().cost()
+
+    def quenched_cost(self) -> float:
+        """The cost once the nodes have moved downhill. A warm one would favour too few blocks."""
+        mover = self._lowest()
+        mover.sweep([0, 0])
+        return mover.cost()
 
     def upper_cost(self) -> float:
         """The part of the length that the levels above the blocks can change."""

@@ -14,6 +14,7 @@ from metatest.model.graph import Graph
 from metatest.model.terms import Terms
 from metatest.runtime.seeds import derive
 from metatest.sbm.candidates import Model
+from metatest.sbm.cliques import with_cliques_apart
 from metatest.sbm.hierarchy import Hierarchy
 from metatest.sbm.moves.items import Items
 from metatest.sbm.moves.shortlist import MOST_BLOCKS
@@ -29,7 +30,8 @@ _KEPT = (0.55, 0.8)  # of the blocks, in trials with fewer: long steps first, th
 _CHARGE = 0.5  # terms predict much of a partition, so that a merge saves only a part of its plain cost
 _GUIDED_SWEEPS = 5  # for each set of priors, which can cost as much as several sweeps
 # On a tiny network the best fit is within reach, and several short searches find it more often than a long one.
-_TINY_EDGES, _TINY_ATTEMPTS = 1000, 3
+# The same holds for the hierarchy above a few blocks.
+_TINY_EDGES, _FEW_BLOCKS, _SHORT_ATTEMPTS = 1000, 40, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,15 @@ class Search:
 
     def plain(self, seed: int) -> list[Levels]:
         """One restart without labels: too many spectral blocks, a hierarchy above them, and annealing."""
+        seeds = [derive(seed, number) for number in range(_SHORT_ATTEMPTS)]
         if self.graph.n_edges >= _TINY_EDGES:
-            return [self._attempt(self.rounds, _KEPT, seed).levels]
-        # Trials with fewer blocks are left out: here they differ by less than the noise of annealing.
-        seeds = [derive(seed, number) for number in range(_TINY_ATTEMPTS)]
-        best = min((self._attempt(self.rounds // 2, (), attempt) for attempt in seeds), key=Hierarchy.cost)
-        rebuilt = [self._above(best.blocks, self.rounds // 4, attempt) for attempt in seeds]
-        return [min(best, *rebuilt, key=Hierarchy.upper_cost).levels]
+            best = self._or_with_cliques(self._attempt(self.rounds, _KEPT, seed), seed)
+        else:  # without trials of fewer blocks, which here differ by less than the noise of annealing
+            best = min((self._attempt(self.rounds // 2, (), attempt) for attempt in seeds), key=Hierarchy.cost)
+        if 2 < best.n_blocks <= _FEW_BLOCKS:
+            rebuilt = [self._above(best.blocks, self.rounds // 4, attempt) for attempt in seeds]
+            best = min(best, *rebuilt, key=Hierarchy.upper_cost)
+        return [best.levels]
 
     def fixed(self, labels: Ints, seed: int) -> list[Levels]:
         """The best hierarchy above blocks that are the labels."""
@@ -97,6 +101,14 @@ class Search:
         _cool(hierarchy, cooler)
         return hierarchy
 
+    def _or_with_cliques(self, hierarchy: Hierarchy, seed: int) -> Hierarchy:
+        blocks = with_cliques_apart(self.graph, hierarchy.blocks, MOST_BLOCKS // 2)
+        if blocks is None:
+            return hierarchy
+        trial = self._above(blocks, 2, seed)
+        _cool(trial, np.array([_COOL]))  # any warmer, and they would dissolve
+        return min(hierarchy, trial, key=Hierarchy.cost)
+
     def _above(self, blocks: Ints, n_rounds: int, seed: int) -> Hierarchy:
         hierarchy = self._start([blocks], seed)
         hierarchy.grow_upper_levels(_HOT)
@@ -130,12 +142,12 @@ def _coarsest_that_pays(hierarchy: Hierarchy, share: float, temperature: float) 
     Too many blocks fit the noise so well that no single merge pays: the gain shows only once many have merged, and
     their nodes have moved.
     """
-    cost = hierarchy.cost()
+    cost = hierarchy.quenched_cost()
     while hierarchy.n_blocks > 2:
         trial = hierarchy.coarsened(share, temperature)
         trial.improve_upper_levels(temperature)
         _anneal(trial, np.array([temperature]))
-        trial_cost = trial.cost()
+        trial_cost = trial.quenched_cost()
         if trial_cost >= cost:
             break
         n_before, hierarchy, cost = hierarchy.n_blocks, trial, trial_cost

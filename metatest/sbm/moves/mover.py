@@ -18,9 +18,9 @@ from metatest.sbm.moves.visit import new_choices
 
 # How many blocks get an exact cost. First-order gains are rougher for upper levels, and for whole blocks.
 _FOR_A_NODE, _FOR_A_GROUP, _FOR_A_MERGE, _FOR_A_PART = 3, 4, 5, 2
-_FIRM = 4.0  # a lead, in units of the temperature, at which an item stays put 98% of the time
+_FIRM = 2.5  # a lead, in units of the temperature, at which an item stays put 92% of the time
 _COLDEST = 0.3  # below this temperature, an item's neighbours move more often than chance moves it
-_SETTLING_SWEEPS = 3  # of a block's members, between the parts of a split
+_SETTLING_SWEEPS = 2  # of a block's members, between the parts of a split
 
 
 class Mover:
