@@ -1,6 +1,7 @@
 """`fit` beside graph-tool's default nested fit, on every network of its collection up to 200,000 edges, and ours.
 
-The search was tuned on the first half alone. To fill the cache of graph-tool's lengths, which needs no quiet machine:
+The search's settings were tuned on the first half. Two repairs followed misses on polbooks and two structures, in the
+second. To fill the cache of graph-tool's lengths, which needs no quiet machine:
 `python -m benchmarks.fitting DATA_FOLDER`.
 """
 

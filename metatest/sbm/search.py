@@ -51,8 +51,9 @@ class Search:
         seeds = [derive(seed, number) for number in range(_SHORT_ATTEMPTS)]
         if self.graph.n_edges >= _TINY_EDGES:
             best = self._or_with_cliques(self._attempt(self.rounds, _KEPT, seed), seed)
-        else:  # without trials of fewer blocks, which here differ by less than the noise of annealing
-            best = min((self._attempt(self.rounds // 2, (), attempt) for attempt in seeds), key=Hierarchy.cost)
+        else:  # trials of fewer blocks can mislead here, so the attempts differ in them
+            plans = zip([(), _KEPT[:1], _KEPT[1:]], seeds, strict=True)
+            best = min((self._attempt(self.rounds // 2, *plan) for plan in plans), key=Hierarchy.cost)
         if 2 < best.n_blocks <= _FEW_BLOCKS:
             rebuilt = [self._above(best.blocks, self.rounds // 4, attempt) for attempt in seeds]
             best = min(best, *rebuilt, key=Hierarchy.upper_cost)
