@@ -165,11 +165,29 @@ def test_the_prediction_equals_the_definition(directed, weighted):
         shares, expected = between.sum(axis=0) / between.sum(), opinions @ (between / np.bincount(blocks)[:, None])
         got += (links * np.log(expected / expected.sum(axis=1, keepdims=True) / shares)).sum(axis=1)
         best += (links * np.log((between / between.sum(axis=1, keepdims=True))[blocks] / shares)).sum(axis=1)
-    prediction = predict(graph, blocks, code.bonus(blocks), np.ones(40, dtype=bool))
+    prediction = predict(graph, blocks, code.opinions(blocks), np.ones(40, dtype=bool))
     assert prediction.predicted == pytest.approx(got, abs=1e-4)
     assert prediction.structure == pytest.approx(best)
     parts, unlabelled = code.credit(blocks, prediction.predicted)
     assert (parts.sum(), unlabelled) == pytest.approx((got.sum(), 0), abs=1e-3)
+
+
+def test_a_nodes_sway_is_the_slope_of_the_others_nats_in_its_votes():
+    (members, blocks), rng = noisy_terms(5, n_nodes=200), np.random.default_rng(1)
+    ends = np.argwhere(rng.random((200, 200)) < np.where(np.equal.outer(blocks, blocks), 0.1, 0.01))
+    graph = mt.Network.from_positions(list(map(str, range(200))), *ends.T).graph
+    [opinion], in_block = code_of(members).opinions(blocks), np.eye(4)[blocks]
+    links, weights = graph.arcs @ in_block, opinion.votes._held_out_weights[np.arange(200) % 10] * members
+    prior = PRIOR_WEIGHTS[opinion.votes._costs.argmin()] * (in_block.sum(axis=0) - in_block + 0.5) / 201
+
+    def total(say):
+        votes = prior + (weights @ members.T * (1 - np.eye(200))) @ (say[:, None] * in_block)
+        expected = votes @ (in_block.T @ links / np.bincount(blocks)[:, None])
+        return (links * np.log(expected / expected.sum(axis=1, keepdims=True))).sum()
+
+    slopes = [(total(1 + 1e-5 * np.eye(200)[node]) - total(np.ones(200))) / 1e-5 for node in range(20)]
+    sway = predict(graph, blocks, [opinion], np.ones(200, dtype=bool)).sway
+    assert sway[:20] == pytest.approx(slopes, abs=1e-3)
 
 
 def test_the_field_is_what_all_other_nodes_say():
@@ -191,7 +209,7 @@ def test_random_sets_on_the_unlabelled_nodes_predict_nothing(size, copies):
     shares = []
     for members in (true, np.hstack([true, junk.reshape(600, -1)])):
         code = AwareCode(sparse.csr_array(members), np.full(600, -1), visiting_order(network.nodes))
-        shares.append(predict(network.graph, blocks, code.bonus(blocks), np.ones(600, dtype=bool)).share)
+        shares.append(predict(network.graph, blocks, code.opinions(blocks), np.ones(600, dtype=bool)).share)
     assert shares[1] < shares[0] + 0.01
 
 

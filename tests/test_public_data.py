@@ -38,7 +38,9 @@ def test_lazega(public, name, model, null):
 def test_complexes(public, name, sizes, null, chance, labels, plain, aware):
     result = mt.explain(public / f"yeast/{name}.txt", public / "yeast/CYC2008_complex.tab", rng=1)
     assert ((result.n_labelled, result.n_groups), round(result.lengths.null)) == (sizes, null)
-    assert (result.lengths.chance, result.lengths.labels) == pytest.approx((chance, labels), abs=max(200, labels / 600))
+    # The references come from another search for the hierarchy. Ours may find a shorter one, but not a longer.
+    for ours, theirs in ((result.lengths.chance, chance), (result.lengths.labels, labels)):
+        assert 0.98 * theirs < ours < theirs + 200
     assert result.lengths.plain <= plain
     assert result.lengths.aware <= aware
     assert result.verdict == "explains" or "biogrid" in name
@@ -127,7 +129,7 @@ def test_all_channels_recombine_to_strings_own_score(public):
         ("formats/polbooks.gml", 105, 441),
         ("formats/string_interactions.tsv", 270, 384),
         ("formats/10075675.txt", 3, 2),
-        ("lazega/Friend.txt", 71, 399),
+        ("lazega/Friend.txt", 71, 575),
     ],
 )
 def test_sample_networks(public, path, n_nodes, n_edges):

@@ -51,7 +51,7 @@ def graph_tools_fit(network):
 def saving_and_share(network, annotation, blocks):
     membership = joined(network, annotation)
     code = AwareCode(membership.matrix, membership.labels.codes, visiting_order(network.nodes))
-    prediction = predict(network.graph, blocks, code.bonus(blocks), np.ones(len(blocks), dtype=bool))
+    prediction = predict(network.graph, blocks, code.opinions(blocks), np.ones(len(blocks), dtype=bool))
     return partition_cost(blocks) - code.cost(blocks), prediction.share
 
 

@@ -138,7 +138,9 @@ def explanation(study: Study, index: int, options: ExplainOptions) -> Explained:
         n_blocks=int(blocks.max()),
         n_aware_blocks=int(aware_blocks.max()) + 1,
         blocks_without_labels=bool(study.blind),
-        nodes=data.node_table(block=blocks, aware_block=by_size(aware_blocks), **share.nats._asdict()),
+        nodes=data.node_table(
+            block=blocks, aware_block=by_size(aware_blocks), predicted=share.predicted, structure=share.structure
+        ),
         **parts_of(subject, share, blocks)._asdict(),
         seed=study.seed,
         options=options.recorded(derived=subject.derived, given=addition and addition.given),
@@ -177,12 +179,12 @@ def _addition(study: Study, index: int) -> tuple[Share, Addition, np.ndarray]:
     together, alone = study.joint_fits(both, [both, [given]])
     aware_blocks, counted = together.code.blocks, study.counted(both)
     joint_share = study.joint_share(both, aware_blocks)
-    given_share = study.share_of(study.subjects[given].code.bonus, aware_blocks, counted)
+    given_share = study.share_by(study.subjects[given].code.opinions, aware_blocks, counted)
     share, saving = joint_share.less(given_share), alone.length - together.length
     node_savings = together.code.node_costs([given]) - together.code.node_costs(both)
     inside = study.subjects[given].data.labels.labelled
     groups = (inside, ~inside)
-    explained = _apportioned(share.explained, [share.nats.predicted[nodes].sum() for nodes in groups])
+    explained = _apportioned(share.explained, [share.predicted[nodes].sum() for nodes in groups])
     savings = _apportioned(saving, [node_savings[nodes].sum() for nodes in groups])
     parts = [Part(int(nodes.sum()), *values) for nodes, *values in zip(groups, explained, savings, strict=True)]
     name = study.subjects[given].data.membership.name

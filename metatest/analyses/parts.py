@@ -25,18 +25,18 @@ def parts_of(subject: Subject, share: Share, blocks: Ints) -> Parts:
     """`blocks` are the plain fit's, numbered from 1. Terms come by falling part."""
     import pandas as pd
 
-    membership, nats = subject.data.analysed, share.nats
+    membership = subject.data.analysed
     by_term = membership.matrix.T.tocsr()
     by_block = indicator(blocks - 1, np.arange(len(blocks)), (int(blocks.max()), len(blocks)))
     overlaps = (by_term @ by_block.T).tocsr()
-    total = max(float(nats.structure.sum()), np.finfo(float).tiny)
+    total = max(float(share.structure.sum()), np.finfo(float).tiny)
     first, ids = first_copies(membership.matrix), np.array(membership.terms, dtype=object)
     terms = pd.DataFrame(
         {
             "term": ids,
             "name": membership.names,
             "size": np.diff(by_term.indptr).astype(np.int64),
-            "part": subject.code.credit(share.blocks, nats.predicted)[0] / total,
+            "part": subject.code.credit(share.blocks, share.predicted)[0] / total,
             "explained": _explained(by_term, share),
             "block": np.ravel(overlaps.argmax(axis=1)) + 1,
             "same_as": np.where(first == np.arange(len(first)), "", ids[first]),
@@ -48,7 +48,7 @@ def parts_of(subject: Subject, share: Share, blocks: Ints) -> Parts:
             "block": np.arange(1, by_block.shape[0] + 1),
             "size": np.diff(by_block.indptr).astype(np.int64),
             "labelled": by_block @ subject.data.labels.labelled.astype(np.int64),
-            "share": by_block @ nats.structure / total,
+            "share": by_block @ share.structure / total,
             "explained": _explained(by_block, share),
             "best_terms": _best_terms(overlaps, terms, np.diff(by_block.indptr)),
         }
@@ -59,8 +59,8 @@ def parts_of(subject: Subject, share: Share, blocks: Ints) -> Parts:
 
 def _explained(groups: Sparse, share: Share) -> Floats:
     """`explained` over the nodes of each row. It is NaN where their blocks say nothing of their links."""
-    structure = groups @ share.nats.structure
-    return np.asarray(np.clip(groups @ share.nats.predicted / np.where(structure > 1e-9, structure, np.nan), 0, 1))
+    structure = groups @ share.structure
+    return np.asarray(np.clip(groups @ share.predicted / np.where(structure > 1e-9, structure, np.nan), 0, 1))
 
 
 def _best_terms(overlaps: Sparse, terms: Frame, block_sizes: Ints) -> list[list[str]]:

@@ -12,20 +12,21 @@ import numpy as np
 from metatest.analyses.inputs import LabelledNetwork
 from metatest.analyses.options.models import FitOptions
 from metatest.analyses.shuffling import null_of
-from metatest.model.arrays import Floats, Ints, Mask, Sparse
+from metatest.model.arrays import Floats, Ints, Mask
 from metatest.model.graph import Graph
 from metatest.runtime.seeds import derive
 from metatest.sbm.candidates import Candidate, Model
 from metatest.sbm.lengths import Fits, Hypothesis, check_effort, fit_all
-from metatest.stats.aware import AwareCode, visiting_order
+from metatest.stats.aware import AwareCode, Opinion, visiting_order
 from metatest.stats.joint import JointCode
 from metatest.stats.null import Null
-from metatest.stats.prediction import Prediction, interval, predict, resampled_shares
+from metatest.stats.prediction import Prediction, interval, predict, resampled_shares, share_of
 
 _MOST_RESTARTS = 4  # in the interval, beyond those that tie: more would cost time, and hardly widen it
 _TIED_NATS = 5.0  # a fit that is further than this from the best has under 1% of its weight
-# A small network has many fits that nearly tie, and restarts are cheap there. So it gets as many as cost this much.
-_RESTART_EDGES, _MOST_CHEAP_RESTARTS = 12_000, 24
+# A small network has many fits that nearly tie, and restarts are cheap there. It gets as many as add up to
+# this many nodes or edges, up to a number past which the average hardly moves.
+_RESTART_NODES, _RESTART_EDGES, _MOST_CHEAP_RESTARTS = 2_500, 60_000, 24
 _MOST_AWARE_FITS = 3  # tried under a joint code: those of weaker annotations are close to the plain fit
 
 
@@ -74,12 +75,16 @@ class Share:
     seed: int
 
     @cached_property
-    def nats(self) -> Prediction:
-        return Prediction(*np.average(self.restarts, axis=0, weights=self.odds))
+    def predicted(self) -> Floats:
+        return np.asarray(np.average([restart.predicted for restart in self.restarts], axis=0, weights=self.odds))
+
+    @cached_property
+    def structure(self) -> Floats:
+        return np.asarray(np.average([restart.structure for restart in self.restarts], axis=0, weights=self.odds))
 
     @property
     def explained(self) -> float:
-        return _within_bounds(self.nats.share)
+        return _within_bounds(share_of(self.predicted, self.structure))
 
     @cached_property
     def draws(self) -> Floats:
@@ -87,11 +92,11 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        low, high = interval(self.draws, self.nats.share)
+        low, high = interval(self.draws, self.explained)
         return _within_bounds(low), _within_bounds(high)
 
     def among(self, nodes: Mask) -> float:
-        return _within_bounds(Prediction(self.nats.predicted[nodes], self.nats.structure[nodes]).share)
+        return _within_bounds(share_of(self.predicted[nodes], self.structure[nodes]))
 
     def less(self, other: Share) -> Share:
         restarts = [ours.less(theirs) for ours, theirs in zip(self.restarts, other.restarts, strict=True)]
@@ -124,15 +129,14 @@ class Study:
     def run(cls, subjects: Sequence[Subject], given: Subject | None, options: FitOptions, seed: int) -> Study:
         """One plain fit serves all. A `given` annotation becomes the last subject."""
         effort, model = check_effort(options.effort), Model(options.degree_corrected, options.nested)
+        graph = subjects[0].data.network.graph
         if effort.restarts > 1:
-            affordable = min(_RESTART_EDGES // subjects[0].data.network.n_edges, _MOST_CHEAP_RESTARTS)
+            affordable = min(_RESTART_NODES // graph.n_nodes, _RESTART_EDGES // graph.n_edges, _MOST_CHEAP_RESTARTS)
             effort = effort._replace(restarts=max(effort.restarts, affordable))
         hypotheses = [subject.hypothesis(effort.shuffles, seed) for subject in subjects]
         if given:
             subjects, hypotheses = [*subjects, given], [*hypotheses, given.hypothesis(0, seed)]
-        return cls(
-            subjects, fit_all(subjects[0].data.network.graph, hypotheses, model, effort, seed, options.n_jobs), seed
-        )
+        return cls(subjects, fit_all(graph, hypotheses, model, effort, seed, options.n_jobs), seed)
 
     @property
     def graph(self) -> Graph:
@@ -155,21 +159,21 @@ class Study:
 
     def share(self, index: int) -> Share:
         aware_blocks = self.fits.annotations[index].aware_fit.blocks
-        return self.share_of(self.subjects[index].code.bonus, aware_blocks, self.counted([index]))
+        return self.share_by(self.subjects[index].code.opinions, aware_blocks, self.counted([index]))
 
     def joint_share(self, chosen: Sequence[int], aware_blocks: Ints) -> Share:
-        def bonus(blocks: Ints) -> Sparse:
-            return self._joint_code(blocks).bonus(chosen)
+        def opinions(blocks: Ints) -> list[Opinion]:
+            return self._joint_code(blocks).opinions(chosen)
 
-        return self.share_of(bonus, aware_blocks, self.counted(chosen))
+        return self.share_by(opinions, aware_blocks, self.counted(chosen))
 
-    def share_of(self, bonus: Callable[[Ints], Sparse], aware_blocks: Ints, counted: Mask) -> Share:
+    def share_by(self, opinions: Callable[[Ints], list[Opinion]], aware_blocks: Ints, counted: Mask) -> Share:
         partitions, excess = [aware_blocks], np.zeros(1)
         if self.blind:
             excess = np.array([fit.length - self.blind[0].length for fit in self.blind])
             excess = excess[: max(int(np.sum(excess <= _TIED_NATS)), _MOST_RESTARTS)]
             partitions = [fit.blocks for fit in self.blind[: len(excess)]]
-        restarts = [predict(self.graph, blocks, bonus(blocks), counted) for blocks in partitions]
+        restarts = [predict(self.graph, blocks, opinions(blocks), counted) for blocks in partitions]
         return Share(partitions[0], restarts, np.exp(-excess), self.seed)
 
     def joint_fits(self, chosen: Sequence[int], subsets: Sequence[Sequence[int]]) -> list[JointFit]:

@@ -12,7 +12,7 @@ from metatest.runtime.progress import report
 
 T = TypeVar("T")
 
-# graph-tool builds a table of up to 0.8 GB in every process, so "all cores" has a ceiling.
+# Every process loads the libraries again, some hundreds of MB, so "all cores" has a ceiling.
 _MOST_PROCESSES = 8
 
 

@@ -96,9 +96,6 @@ class Side:
     def most_blocks(self) -> int:
         return max(_MOST_BONUSES // len(self.nodes), _FIELD_BLOCKS)
 
-    def prediction(self, votes: Votes, blocks: Ints) -> Sparse:
-        return self.placed(votes.of_all_others(self.most_blocks(), held_out=True), blocks)
-
     def placed(self, bonus: Sparse, blocks: Ints) -> Sparse:
         """A matrix over this side's nodes and blocks, as one over all of them."""
         from scipy import sparse
@@ -106,6 +103,30 @@ class Side:
         cells, names = bonus.tocoo(), np.unique(blocks[self.nodes])
         shape = len(blocks), int(blocks.max()) + 1
         return sparse.csr_array((cells.data, (self.nodes[cells.row], names[cells.col])), shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """What one annotation predicts of the blocks of one side's nodes, raised to a power."""
+
+    side: Side
+    votes: Votes
+    blocks: Ints
+    exponent: float = 1.0
+
+    @cached_property
+    def _bonus(self) -> Sparse:
+        return self.votes.of_all_others(self.side.most_blocks(), held_out=True)
+
+    def bonus(self) -> Sparse:
+        """The log of a factor on each block's size, for all nodes and blocks."""
+        return self.side.placed(self._bonus * self.exponent, self.blocks)
+
+    def sway(self, slopes: Sparse) -> Floats:
+        """What each node adds, as a voter, to a sum whose `slopes` in the bonuses are known."""
+        nodes, sway = self.side.nodes, np.zeros(len(self.blocks))
+        sway[nodes] = self.exponent * self.votes.sway(self._bonus, slopes[nodes][:, np.unique(self.blocks[nodes])])
+        return sway
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,10 +159,8 @@ class AwareCode:
         ]
         return Priors(np.log(np.bincount(blocks) + 0.5), sum(parts[1:], parts[0]))
 
-    def bonus(self, blocks: Ints) -> Sparse:
-        """What the annotation predicts of each node's block, as the log of a factor on the block's size."""
-        parts = [side.prediction(side.votes(blocks), blocks) for side in self.sides]
-        return sum(parts[1:], parts[0])
+    def opinions(self, blocks: Ints) -> list[Opinion]:
+        return [Opinion(side, side.votes(blocks), blocks) for side in self.sides]
 
     def credit(self, blocks: Ints, earned: Floats) -> tuple[Floats, float]:
         """Share out what each node `earned` among its terms: each column's part, and that of the nodes without one.

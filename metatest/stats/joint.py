@@ -12,7 +12,7 @@ import numpy as np
 
 from metatest.model.arrays import Floats, Ints, Sparse
 from metatest.runtime.kernels import kernel
-from metatest.stats.aware import CHOICE_OF_CODE, AwareCode, Side, partition_cost
+from metatest.stats.aware import CHOICE_OF_CODE, AwareCode, Opinion, Side, partition_cost
 from metatest.stats.votes import N_SETTINGS, Votes
 
 STEP, N_EXPONENTS = 1 / 16, 32  # each l_k is one of 0, 1/16, ..., 31/16
@@ -90,13 +90,12 @@ class JointCode:
             costs[side.sides[0].nodes] = side.mixture(chosen).node_costs
         return costs
 
-    def bonus(self, chosen: Sequence[int]) -> Sparse:
-        """As `AwareCode.bonus`, with each annotation's raised to its exponent."""
-        parts: list[Sparse] = []
-        for together in self._sides:
-            for index, exponent in zip(chosen, together.mixture(chosen).exponents.tolist(), strict=True):
-                parts.append(together.sides[index].prediction(together.votes[index], self.blocks) * exponent)
-        return sum(parts[1:], parts[0])
+    def opinions(self, chosen: Sequence[int]) -> list[Opinion]:
+        return [
+            Opinion(together.sides[index], together.votes[index], self.blocks, exponent)
+            for together in self._sides
+            for index, exponent in zip(chosen, together.mixture(chosen).exponents.tolist(), strict=True)
+        ]
 
 
 @kernel

@@ -85,6 +85,16 @@ class Votes:
         weights = self._held_out_weights[np.repeat(np.arange(len(self.blocks)) % N_FOLDS, np.diff(rows)), terms]
         return weights * (np.bincount(cell_of)[cell_of] - 1), weights * (self._sizes[terms] - 1)
 
+    def sway(self, bonus: Sparse, slopes: Sparse) -> Floats:
+        """What each node's votes add to a sum over the other nodes, given its slope in each of their bonuses."""
+        own = bonus.indices == np.repeat(self.blocks, np.diff(bonus.indptr))
+        shares = (np.bincount(self.blocks)[bonus.indices] - own + 0.5) / (len(self.blocks) - 1 + self.n_blocks / 2)
+        by_vote = bonus.copy()
+        by_vote.data = np.exp(-bonus.data) / (PRIOR_WEIGHTS[self._costs.argmin()] * shares)
+        by_vote = (by_vote * slopes).tocsr()
+        arrays = by_vote.indptr.astype(np.int64), by_vote.indices.astype(np.int32), by_vote.data.astype(float)
+        return np.asarray(_sway(*self._layout, self.n_blocks, self._held_out_weights, *arrays))
+
     @cached_property
     def _held_out_weights(self) -> Floats:
         return np.vstack([self._learnt(fold) for fold in range(N_FOLDS)])
@@ -245,6 +255,38 @@ def _bonuses(
                 weights[term] = _reweighted(weights[term], in_cell[cell_of[entry]] / own, in_term[term] / total, rate)
         _count(node, 1, rows, terms, blocks, cell_of, in_cell, in_term, in_block)
     return values[: ends[-1]], columns[: ends[-1]], ends
+
+
+@portable_kernel
+def _sway(
+    rows: Ints,
+    terms: Ints,
+    blocks: Ints,
+    cell_of: Ints,
+    starts: Ints,
+    cell_blocks: Ints,
+    n_blocks: int,
+    weights_by_fold: Floats,
+    slope_rows: Ints,
+    slope_blocks: Ints,
+    slopes: Floats,
+) -> Floats:
+    """`slopes` are for one vote of weight 1, by node and block."""
+    of_cell, sway, row = np.zeros(len(cell_blocks)), np.zeros(len(blocks)), np.zeros(n_blocks)
+    for node in range(len(blocks)):
+        for entry in range(slope_rows[node], slope_rows[node + 1]):
+            row[slope_blocks[entry]] = slopes[entry]
+        for term in terms[rows[node] : rows[node + 1]]:
+            weight = weights_by_fold[node % N_FOLDS, term]
+            sway[node] -= weight * row[blocks[node]]  # it does not vote on itself
+            for cell in range(starts[term], starts[term + 1]):
+                of_cell[cell] += weight * row[cell_blocks[cell]]
+        for entry in range(slope_rows[node], slope_rows[node + 1]):
+            row[slope_blocks[entry]] = 0
+    for node in range(len(blocks)):
+        for entry in range(rows[node], rows[node + 1]):
+            sway[node] += of_cell[cell_of[entry]]
+    return sway
 
 
 @portable_kernel
