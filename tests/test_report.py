@@ -92,7 +92,7 @@ def test_the_lead_figure_shows_the_results_own_numbers(explained):
     left = explained.tables()["blocks"]["unexplained"]
     expected = [explained.explained, *explained.terms["part"][:5], 1 - explained.explained, *left.nlargest(3)]
     assert widths == pytest.approx(expected)
-    assert left.sum() == pytest.approx(1 - explained.explained, abs=0.02)
+    assert left.sum() == pytest.approx(1 - explained.explained)
     lengths = [bar.get_width() for bar in drawn(explained, "lengths").patches]
     assert lengths == pytest.approx(list(vars(explained.lengths).values()))
 

@@ -8,7 +8,7 @@ from benchmarks.measuring import duration, ratio
 from benchmarks.speed.inputs import Headline, Measured
 
 LARGE = 40_000  # edges
-_ROUNDING = 0.01  # nats
+_ROUNDING = 1e-4  # nats
 
 
 def fit(inputs):

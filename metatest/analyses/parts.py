@@ -50,6 +50,7 @@ def parts_of(subject: Subject, share: Share, blocks: Ints) -> Parts:
             "labelled": by_block @ subject.data.labels.labelled.astype(np.int64),
             "share": by_block @ share.structure / total,
             "explained": _explained(by_block, share),
+            "unexplained": by_block @ (share.structure - share.predicted) / total,
             "best_terms": _best_terms(overlaps, terms, np.diff(by_block.indptr)),
         }
     )

@@ -121,7 +121,8 @@ def _ranked(study: Study, n_subjects: int, options: RankOptions) -> tuple[list[E
         results.append(result)
         shares.append(share)
     # Rounded, so that two annotations with the same terms are ordered by name and not by rounding error.
-    order = sorted(range(n_subjects), key=lambda index: (-round(shares[index].explained, 6), results[index].annotation))
+    keys = [(-round(result.explained, 6), -round(result.saving, 3), result.annotation) for result in results]
+    order = sorted(range(n_subjects), key=keys.__getitem__)
     for above, below in itertools.pairwise(order):
         results[below] = replace(results[below], tied=shares[below].ties_with(shares[above]))
     usable = [index for index in order if study.subjects[index].informative and not study.subjects[index].derived]

@@ -60,8 +60,8 @@ def headline(result: Explanation) -> dict[str, Any]:
 
 def tables(result: Explanation) -> dict[str, Frame]:
     named = {"nodes": result.nodes, "terms": result.terms, "blocks": result.blocks}
-    if result.blocks is not None and not result.addition:
-        named["blocks"] = shares.with_unexplained(result.blocks)
+    if result.blocks is not None and result.addition:  # what is not added may yet be explained by the given one
+        named["blocks"] = result.blocks.drop(columns="unexplained")
     return {name: table for name, table in named.items() if table is not None}
 
 

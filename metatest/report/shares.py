@@ -81,15 +81,11 @@ def terms_with_members(result: Explanation) -> Frame | None:
     )
 
 
-def with_unexplained(blocks: Frame) -> Frame:
-    return blocks.assign(unexplained=(blocks["share"] * (1 - blocks["explained"])).fillna(0))
-
-
 def _blocks_by_unexplained(result: Explanation) -> Frame | None:
     """None where the blocks say nothing, and with `given`, where what is not added may yet be explained."""
     if result.blocks is None or not result.blocks_without_labels or result.addition:
         return None
-    blocks = with_unexplained(result.blocks)
+    blocks = result.blocks.copy()
     blocks["members"] = blocks["block"].map(members_by_block(result.nodes))
     order = ["block", "size", "labelled", "share", "explained", "unexplained", "best_terms", "members"]
     return blocks[order].sort_values("unexplained", ascending=False, kind="stable")

@@ -18,7 +18,27 @@ _PART_OF = ("part_of", "BFO:0000050")
 
 
 def read_ontology(path: PathLike) -> Ontology:
-    """Read an OBO file, keeping its `is_a` and `part_of` links."""
+    """Read an OBO file, keeping its `is_a` and `part_of` links.
+
+    Parameters
+    ----------
+    path : path
+        An OBO file, such as go-basic.obo. It may be compressed.
+
+    Returns
+    -------
+    Ontology
+        To pass as `ontology=` or `slim=`, so that the file is read only once.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "tiny.obo")
+    ...     _ = path.write_text("[Term]\\nid: GO:1\\nname: cell\\n\\n[Term]\\nid: GO:2\\nname: nucleus\\nis_a: GO:1\\n")
+    ...     read_ontology(path).terms
+    ('GO:1', 'GO:2')
+    """
     with open_source(path) as source:
         text = "\n" + source.text()
     header = dict(re.findall(r"\n[ \t]*([\w-]+):[ \t]*([^\n]*)", re.split(r"\n[ \t]*\[", text, maxsplit=1)[0]))
