@@ -20,7 +20,7 @@ demo: env
 	@$(BIN)/metatest demo
 
 test: env
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: env
 	$(BIN)/ruff check .

@@ -100,8 +100,13 @@ def check_effort(effort: str) -> Effort:
 
 def best_given(terms: Terms, pool: Sequence[Candidate]) -> tuple[float, Candidate]:
     """The aware length: the shortest of the pool when blocks are coded given the terms. And its candidate."""
-    lengths = [candidate.length_given_blocks + terms.cost(candidate.blocks) for candidate in pool]
-    return min(lengths), pool[int(np.argmin(lengths))]
+    best = math.inf, pool[0]
+    for candidate in sorted(dict.fromkeys(pool), key=lambda candidate: candidate.length):
+        # Most of a ranking's candidates would lose even if their blocks cost nothing.
+        if candidate.length_given_blocks < best[0]:
+            length = candidate.length_given_blocks + terms.cost(candidate.blocks)
+            best = min(best, (length, candidate), key=lambda pair: pair[0])
+    return best
 
 
 @dataclass
