@@ -89,6 +89,8 @@ def holds(new, old):
     """Whether everything saved is still there. A later format may add fields."""
     if isinstance(old, dict):
         return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
     return new == old
 
 
@@ -97,8 +99,8 @@ def test_results_of_every_format_version_still_open(path):
     """These files were saved by released versions. Never write them again."""
     loaded, saved = mt.load(path), json.loads(path.read_text())
     now = json.loads(loaded.to_json())
-    assert holds(now["network"], saved["network"])
-    assert all(holds(new, old) for old, new in zip(saved["results"], now["results"], strict=True))
+    assert holds(now, saved | {"format_version": now["format_version"]})
+    assert {result.definitions for result in loaded.members} == {saved["format_version"]}
     assert loaded.plot(ax=Figure().add_subplot()).has_data()
 
 

@@ -176,7 +176,8 @@ def methods(result: Explanation) -> list[str]:
             "As the labels were derived from the edges, they paid for their partition and were judged on lengths alone."
         ]
     else:
-        test = ["The labels were taken as given, at no partition cost.", *shuffling.shuffle_sentences(result)]
+        given = "The labels were taken as given, at no partition cost."
+        test = [aware_sentence(result), given, *shuffling.shuffle_sentences(result)]
         if result.pvalue is not None:
             test.append(f"The significance level was {result.options['alpha']:g}.")
     agreement = "Agreement with the fitted blocks was measured by adjusted mutual information (Vinh et al. 2010)."
@@ -185,7 +186,6 @@ def methods(result: Explanation) -> list[str]:
         unlabelled_sentence(result.options["unlabelled"]) if result.coverage < 1 else "",
         search_sentence(result.options),
         weights_sentence(result),
-        aware_sentence(result),
         *test,
         *_share_sentences(result),
         agreement,
