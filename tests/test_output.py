@@ -101,7 +101,8 @@ def test_results_of_every_format_version_still_open(path):
     now = json.loads(loaded.to_json())
     assert holds(now, saved | {"format_version": now["format_version"]})
     assert {result.definitions for result in loaded.members} == {saved["format_version"]}
-    assert loaded.plot(ax=Figure().add_subplot()).has_data()
+    drawn = loaded if loaded.charts() else loaded[0]  # several scans have only their own figures
+    assert drawn.plot(ax=Figure().add_subplot()).has_data()
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ def predict(graph: Graph, blocks: Ints, opinions: Sequence[Opinion], counted: Ma
     by_edge = np.stack([outward.excess(sources, blocks[targets]), inward.excess(targets, blocks[sources])], axis=1)
     if graph.weights is not None:
         by_edge *= graph.weights
-    return Prediction(*by_node, sum(opinion.sway(slopes) for opinion in opinions), *by_edge)
+    sway = np.sum([opinion.sway(slopes) for opinion in opinions], axis=0)
+    return Prediction(by_node[0], by_node[1], sway, by_edge[0], by_edge[1])
 
 
 @dataclass(frozen=True, eq=False)
