@@ -162,6 +162,13 @@ def test_overlapping_terms_add_nothing_to_a_copy_of_themselves(planted):
     assert (result.saving < 20, result.explained < 0.03) == (True, True)
 
 
+def test_the_reason_says_when_there_is_no_pattern_to_explain():
+    pairs = mt.Network.from_edges([(2 * pair, 2 * pair + 1) for pair in range(200)])
+    result = mt.explain(pairs, np.arange(400) // 2, **QUICK)
+    assert (result.verdict, result.n_aware_blocks) == ("partial", 1)
+    assert result.reason.endswith("no blocks at all, with the annotation or without it.")
+
+
 def test_a_fit_of_the_same_network_is_derived(planted):
     network, labels = planted
     fitted = mt.fit(network, effort="quick", rng=1)

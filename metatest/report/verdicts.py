@@ -97,9 +97,12 @@ def _cautions(result: Explanation) -> list[str]:
     if result.explained_interval and result.explained_interval[0] < 0.5 < result.explained_interval[1]:
         cautions.append("The interval holds 50%, the line between explaining and partly explaining.")
     if not result.blocks_without_labels and not result.options["derived"]:
-        cautions.append(
-            "Without the annotation the fit finds no blocks at all, so the pattern is one found with its help."
-        )
+        if result.nodes["structure"].abs().sum() > 1e-6:
+            cautions.append(
+                "Without the annotation the fit finds no blocks at all, so the pattern is one found with its help."
+            )
+        else:
+            cautions.append("The fit finds no blocks at all, with the annotation or without it.")
     return cautions
 
 
