@@ -23,7 +23,9 @@ from metatest.stats.null import Null
 from metatest.stats.prediction import Prediction, interval, predict, resampled_shares, share_of
 
 _MOST_RESTARTS = 4  # in the interval, beyond those that tie: more would cost time, and hardly widen it
-_TIED_NATS = 5.0  # a fit that is further than this from the best has under 1% of its weight
+_TIED = 5.0  # log odds: a fit that is further than this from the best has under 1% of its weight
+# Restarts on a large network end about this far apart by luck alone, which says little about which blocks are right.
+_NATS_A_NODE = 0.01
 # A small network has many fits that nearly tie, and restarts are cheap there. It gets as many as add up to
 # this many nodes or edges, up to a number past which the average hardly moves.
 _RESTART_NODES, _RESTART_EDGES, _MOST_CHEAP_RESTARTS = 2_500, 60_000, 24
@@ -66,7 +68,7 @@ class Subject:
 class Share:
     """`explained`: a prediction on each restart's blocks, the best first, which `blocks` holds.
 
-    The estimate weighs them by their posterior `odds`, so all but the best count only where they nearly tie with it.
+    The estimate weighs them by `odds`, so all but the best count only where they nearly tie with it.
     """
 
     blocks: Ints
@@ -171,7 +173,8 @@ class Study:
         partitions, excess = [aware_blocks], np.zeros(1)
         if self.blind:
             excess = np.array([fit.length - self.blind[0].length for fit in self.blind])
-            excess = excess[: max(int(np.sum(excess <= _TIED_NATS)), _MOST_RESTARTS)]
+            excess /= max(1, _NATS_A_NODE * self.graph.n_nodes)
+            excess = excess[: max(int(np.sum(excess <= _TIED)), _MOST_RESTARTS)]
             partitions = [fit.blocks for fit in self.blind[: len(excess)]]
         restarts = [predict(self.graph, blocks, opinions(blocks), counted) for blocks in partitions]
         return Share(partitions[0], restarts, np.exp(-excess), self.seed)
