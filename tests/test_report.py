@@ -64,6 +64,16 @@ def test_many_annotations_fit_a_screen_and_nothing_dropped_goes_uncounted(karate
     assert ("more rows" in details, details.count("= trait ")) == (False, 45)
 
 
+def test_the_account_of_many_files_gives_way_before_the_table_does(karate, write):
+    rows = "".join(f"{node}\t{int(node) % 3}\t{int(node) % 2}\n" for node in karate.nodes)
+    paths = [write(f"node\tkind {n}\t{'unused and long ' * 3}{n}\n{rows}", f"file{n}.tsv") for n in range(12)]
+    annotations = [mt.read_annotation(path, column=2) for path in paths]
+    results = mt.each(mt.bestest, karate, annotations, n_resamples=19, rng=1)
+    assert len(str(results).splitlines()) <= SCREEN_LINES
+    assert ("more rows" in str(results), "file0.tsv as a table" in words(results)) == (False, True)
+    assert "left out: unused and long" in " ".join(results.to_text(details=True).split())
+
+
 def test_networks_and_annotations_get_a_table_whose_lowest_pvalues_keep_their_sign(karate):
     ring = mt.Network.from_edges([(node, node % 34 + 1) for node in range(1, 35)])
     labels = {"faction": karate.attributes["faction"], "odd": {node: int(node) % 2 for node in karate.nodes}}

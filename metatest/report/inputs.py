@@ -74,7 +74,8 @@ def shared_input_section(results: Sequence[Result], skipped: dict[str, str]) -> 
         covered = f"Each annotation: terms on {_span([n_annotated(result) for result in annotated], 'node')}"
         lines.append(_account(covered, [result.provenance for result in annotated]))
     notes = _notes(_provenances(results))
-    lines += [*_readings(_provenances(results)), *notes[:_MOST_NOTES]]
+    readings = _readings(_provenances(results))
+    lines += [*readings, *notes[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         lines.append(f"The details have {plural(len(notes) - _MOST_NOTES, 'more note')}.")
     closing = [f"Seed: {results[0].seed}."] if results[0].seed is not None else []
@@ -82,7 +83,10 @@ def shared_input_section(results: Sequence[Result], skipped: dict[str, str]) -> 
         closing.insert(0, ASSUMPTION)
     if closing:
         lines.append(" ".join(closing))
-    return Section(HEADING, lines, notice=[*taken_as(networks), *_skipped(skipped)])
+    short = [line for line in lines if line not in readings[1:]]
+    if readings:
+        short[short.index(readings[0])] = _formats_read(_provenances(results))
+    return Section(HEADING, lines, short_text=short, notice=[*taken_as(networks), *_skipped(skipped)])
 
 
 def _skipped(skipped: dict[str, str]) -> list[str]:
@@ -187,10 +191,20 @@ def _readings(records: Iterable[Provenance]) -> list[str]:
     return [f"Read {series(names, _MOST_NAMED)} as {how}." for how, names in files.items()]
 
 
-def _how_read(readings: Sequence[Reading]) -> str:
-    """Each annotation of a file has its own reading, which leaves out the columns of the others."""
+def _formats_read(records: Iterable[Provenance]) -> str:
+    formats = {reading.file: _format_name(reading) for record in records for reading in record.readings}
+    read = series([f"{file} as {format}" for file, format in formats.items()], _MOST_NAMED)
+    return f"Read {read}. The details name the columns."
+
+
+def _format_name(reading: Reading) -> str:
     from metatest.io.tables.formats import DESCRIPTIONS
 
+    return (DESCRIPTIONS | _FORMATS).get(reading.format, reading.format)
+
+
+def _how_read(readings: Sequence[Reading]) -> str:
+    """Each annotation of a file has its own reading, which leaves out the columns of the others."""
     roles: dict[str, dict[str, None]] = {}
     for reading in readings:
         for role, columns in reading.used.items():
@@ -200,7 +214,7 @@ def _how_read(readings: Sequence[Reading]) -> str:
     details = [f"{role.replace('_', ' ')}: {series(list(columns), _MOST_NAMED)}" for role, columns in roles.items()]
     if left_out:
         details.append(f"left out: {series(left_out, _MOST_NAMED)}")
-    format = (DESCRIPTIONS | _FORMATS).get(readings[0].format, readings[0].format)
+    format = _format_name(readings[0])
     return f"{format} ({'; '.join(details)})" if details else format
 
 

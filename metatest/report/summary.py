@@ -43,6 +43,7 @@ class Section:
     figures: Sequence[str] = ()  # the names of the charts that stand beside it on the page
     file: str = ""  # the name, among the result's tables, of the one that holds these rows
     background: str = ""  # for a newcomer, on the page only
+    short_text: Sequence[str] = ()  # stands in for `text` where a terminal would otherwise have to cut a table
     notice: Sequence[str] = ()  # what a reader must not miss: it is shown straight after the lead
 
     @property

@@ -12,7 +12,8 @@ from metatest.report.text import plural, visible
 WIDTH = 100
 SCREEN_LINES = 40
 _INDENT = 2
-_FEWEST_ROWS = 3  # a table is never cut below this to fit the screen
+_CLOSING_LINES = 2
+_FEWEST_ROWS = 5  # a table is never cut below this to fit the screen: the answer matters more than the fit
 _NARROWEST_TEXT = 20  # narrower, and names would wrap into a column of single words
 
 
@@ -22,6 +23,9 @@ def as_text(summary: Summary, details: bool = True) -> str:
         return "\n\n".join([_body(_with_every_result(summary), details), *parts])
     if not summary.parts:
         return _body(summary, details)
+    if _body(summary, details).count("\n") + _CLOSING_LINES >= SCREEN_LINES:
+        sections = [replace(section, text=section.short_text or section.text) for section in summary.sections]
+        summary = replace(summary, sections=sections)
     while True:
         text = f"{_body(summary, details)}\n\nAdd --details, or use to_text(details=True), for each result in full."
         longest = max(summary.sections, key=_n_rows)

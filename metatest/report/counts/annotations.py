@@ -10,7 +10,7 @@ PHRASES = {
     "matched_without_suffix": "[node|nodes] matched only without an isoform, chain or version",
     "matched_ignoring_case": "[node|nodes] matched only by ignoring case",
     "entries_not_in_network": "annotation [entry|entries] not in the network",
-    "most_specific_term_taken": "[node|nodes] with several terms given [its|their] most specific",
+    "most_specific_term_taken": "[node|nodes] with several terms given the smallest where one is needed",
     "nodes_sharing_no_term": "[node|nodes] left unlabelled because [it shares|they share] no term",
     "numbers_averaged": "[node|nodes] with several numbers given their mean",
     "annotation_rows_without_id": "[row|rows] without a node id skipped",
