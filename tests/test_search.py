@@ -282,3 +282,28 @@ def test_a_broken_graph_tool_gives_one_line_with_the_cause(tmp_path, data):
     assert process.returncode == 2
     [line] = process.stderr.strip().splitlines()
     assert "OSError: libboost_python.so: cannot open shared object file" in line
+
+
+BOUNDS_CHECKED = """
+import numpy as np, metatest as mt
+for seed in range(120):
+    rng = np.random.default_rng(seed)
+    n_nodes, kind = int(rng.integers(3, 60)), seed % 4
+    ends = np.vstack([[0, 1], rng.integers(n_nodes, size=(int(rng.integers(1, 8 * n_nodes)), 2))])
+    ends[:, 1] += n_nodes * (kind == 3)
+    weights = rng.lognormal(size=len(ends)) if seed % 3 == 0 else None
+    network = mt.Network.from_edges(ends, directed=kind % 2 == 1, two_sided=kind == 3, weights=weights)
+    labels = {node: f"g{rng.integers(1 + seed % 9)}" for node in network.nodes[seed % 2 :]}
+    options = {"nested": seed % 5 > 0, "degree_corrected": seed % 7 > 0}
+    fit = mt.fit(network, labels, effort="quick", rng=seed, **options)
+    assert fit.plain_length <= fit.null_length
+"""
+
+
+def test_no_kernel_reads_or_writes_past_an_array(tmp_path):
+    """Unchecked, such a fault corrupts memory in silence. This compiles the search again, with every index checked."""
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    outcome = subprocess.run(
+        [sys.executable, "-c", BOUNDS_CHECKED], env=checked, capture_output=True, text=True, check=False
+    )
+    assert (outcome.returncode, outcome.stderr) == (0, "")
