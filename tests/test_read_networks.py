@@ -341,3 +341,10 @@ def test_names_in_graph_files(write):
     assert network.attributes["complex"]["7157"] == ["x", "y0"]
     two_mode = mt.read_network(write("*Vertices 5 2\n*Matrix\n1 0 1\n0 1 1\n"))
     assert (two_mode.n_edges, two_mode.sides.tolist()) == (4, [0, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize("spelling", ["{:.0e}", "{:.2E}", "{:.1f}"])
+def test_a_column_of_whole_ids_written_as_floats_names_the_same_nodes(write, spelling):
+    rows = "".join(f"{spelling.format(node)},{node % 9 + 1}\n" for node in range(1, 10))
+    network = mt.read_network(write(f"source,target\n{rows}"))
+    assert (network.nodes, network.provenance.counts) == (tuple("123456789"), {"ids_with_decimals_made_whole": 9})

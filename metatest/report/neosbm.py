@@ -64,7 +64,7 @@ def _lead(result: NeoPath) -> str:
         return f"No better split of the network into as many groups was found than the one that {name} gives."
     moved = f"{row['freed']:,} of the {plural(result.n_labelled, 'labelled node')}"
     gain = f"{number(row['end'] - row['start'])} nats"
-    opening = f"The best split found into as many groups as {name} has moves {moved}, and gains {gain}."
+    opening = f"Going from {name} to the best split found, with as many groups, moves {moved} and gains {gain}."
     if row["jumps"]:
         largest = int(result.table["q"].diff()[result.table["jump"]].max())
         return (
@@ -72,8 +72,7 @@ def _lead(result: NeoPath) -> str:
             "arrangement from the network's best one."
         )
     return (
-        f"{opening} It is reached in small steps, with no jump, so there is no sign that the labels mark a rival "
-        "arrangement."
+        f"{opening} It takes small steps, with no jump, so there is no sign that the labels mark a rival arrangement."
     )
 
 

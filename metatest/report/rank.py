@@ -73,7 +73,7 @@ def summary(result: Ranking) -> Summary:
             figures=["ranking"],
             file="summary",
             detail=bool(by_network),
-            background=_BACKGROUND,
+            background=_BACKGROUND if all(member.blocks_without_labels for member in result) else "",
         ),
         *several.closing_sections(result),
     ]

@@ -31,7 +31,8 @@ def summary(result: SetComparison) -> Summary:
     a, b = result.names
     lead = (
         f"The sets of {a} and {b} agree with an Omega index of {score(result.omega)}, against "
-        f"{score(result.chance['omega'])} by chance (1 is identical)."
+        f"{score(result.chance['omega'])} by chance, and a matching ratio of {score(result.mmr)}, against "
+        f"{score(result.chance['mmr'])} (1 is identical)."
     )
     facts = [
         Fact(title, score(getattr(result, name)), f"by chance {score(result.chance[name])}; {meaning}")

@@ -15,10 +15,10 @@ _WEAK = "the effect is weak: knowing it hardly shortens the network's descriptio
 
 def with_interval(explained: float, interval: tuple[float, float] | None) -> str:
     """
-    >>> with_interval(0.79, (0.77, 0.81)), with_interval(1, (1, 1))
+    >>> with_interval(0.79, (0.77, 0.81)), with_interval(1, (0.999, 1))
     ('79% (95% interval 77% to 81%)', '100%')
     """
-    if interval is None or share(interval[0]) == share(interval[1]):
+    if interval is None or round(interval[0], 2) == round(interval[1], 2):
         return share(explained)
     return f"{share(explained)} (95% interval {share(interval[0])} to {share(interval[1])})"
 

@@ -36,7 +36,7 @@ from metatest.model.sides import column_sides
 
 _SERIAL_SPREAD = 3  # one column may show only a third of the nodes
 _CYTOSCAPE_NAME = re.compile(r"(.+?) \((.*)\) (.+)").fullmatch
-_FLOAT_ID = re.compile(r"\d+\.0+|\d\.\d+e\+\d\d").fullmatch
+_FLOAT_ID = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d").fullmatch
 # Numbers that fall as a tie grows stronger, or that do not measure it at all.
 _NO_STRENGTH = re.compile(
     r"^(adj)?[pqe](val(ue)?|adj)?$|pval|fdr|dist|cost|length|time|date|year|pmid|pubmed|rank|id$"
