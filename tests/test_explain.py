@@ -56,7 +56,7 @@ def test_shuffled_labels_save_nothing(seed):
 def test_verdicts_and_their_reasons():
     network, labels = mt.synthetic.planted_partition(0.1, n_nodes=240, mean_degree=12, rng=1)
     cases = {
-        ("explains", "100%"): labels,
+        ("explains", "predicts >99%"): labels,
         ("partial", "coverage is low"): mt.synthetic.hide(labels, 0.7, rng=1),
         ("partial", "coverage is low (12%"): mt.synthetic.hide(labels, 0.88, rng=1),
         ("partial", "other structure"): mt.synthetic.corrupt(labels, 0.35, rng=1),
