@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from metatest.analyses.inputs import several_annotations, several_networks
+from metatest.analyses.inputs import name_on, several_annotations, several_networks
 from metatest.analyses.result import Result, Results
 from metatest.io.matching.id_maps import as_id_maps
 from metatest.model.errors import InputError, UnusableAnnotationError
@@ -46,7 +46,7 @@ def each(verb: Callable[..., Result], network: Any, annotations: Any = None, **o
         try:
             results.append(verb(layer, annotation, **options))
         except UnusableAnnotationError as error:
-            skipped[f"{annotation.name} on {layer.name}" if len(networks) > 1 else annotation.name] = str(error)
+            skipped[name_on(annotation.name, layer, networks)] = str(error)
     if not results:
         raise UnusableAnnotationError(next(iter(skipped.values())))
     return Results(tuple(results), skipped)

@@ -92,12 +92,10 @@ def explanation(study: Study, index: int, options: ExplainOptions) -> Explained:
     data, labelled = subject.data, subject.data.labels.labelled
     lengths = Lengths(fits.null, label_fit.chance, label_fit.labels, fits.plain.length, label_fit.aware)
     if options.given is None:
-        share, addition, saving, aware_blocks = (
-            study.share(index),
-            None,
-            lengths.plain - lengths.aware,
-            label_fit.aware_fit.blocks,
-        )
+        addition = None
+        share = study.share(index)
+        aware_blocks = label_fit.aware_fit.blocks
+        saving = lengths.plain - lengths.aware
     else:
         share, addition, aware_blocks = _addition(study, index)
         saving = addition.joint_saving - addition.given_saving

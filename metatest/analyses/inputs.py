@@ -92,6 +92,11 @@ def several_networks(value: Any) -> list[Network]:
     return [replace(as_network(network), name=str(name)) for name, network in value.items()]
 
 
+def name_on(name: str, network: Network, networks: Sequence[Network]) -> str:
+    """An annotation's name, with its network's if there are several."""
+    return f"{name} on {network.name}" if len(networks) > 1 else name
+
+
 def joined(network: Network, annotation: Any, id_map: Any = None, numeric: bool | None = None) -> Membership:
     annotation = as_annotation(annotation, network)
     return join(network, replace(annotation, id_maps=annotation.id_maps + as_id_maps(id_map)), numeric=numeric)

@@ -9,7 +9,7 @@ import numpy as np
 from metatest.analyses.explanation import TermMembers
 from metatest.analyses.study import Share, Subject
 from metatest.model.arrays import Floats, Frame, Ints, Sparse, indicator
-from metatest.stats.aware import first_copies
+from metatest.stats.concentration import first_copies
 
 _BEST_TERMS = 3
 _LEAST_JACCARD = 0.1  # a term that is less like a block than this would be a misleading name for it
@@ -30,7 +30,7 @@ def parts_of(subject: Subject, share: Share, blocks: Ints) -> Parts:
     by_block = indicator(blocks - 1, np.arange(len(blocks)), (int(blocks.max()), len(blocks)))
     overlaps = (by_term @ by_block.T).tocsr()
     total = max(float(share.structure.sum()), np.finfo(float).tiny)
-    first, ids = first_copies(membership.matrix), np.array(membership.terms, dtype=object)
+    first, ids = first_copies(membership.matrix.T.tocsr()), np.array(membership.terms, dtype=object)
     terms = pd.DataFrame(
         {
             "term": ids,

@@ -10,7 +10,7 @@ import numpy as np
 
 from metatest.analyses.explain import explanation, study_of
 from metatest.analyses.explanation import Explanation, Joint, Ranking
-from metatest.analyses.inputs import LabelledNetwork, joined, made_from, several_annotations, several_networks
+from metatest.analyses.inputs import LabelledNetwork, joined, made_from, name_on, several_annotations, several_networks
 from metatest.analyses.options.models import RankOptions
 from metatest.analyses.study import Study, Subject
 from metatest.io.matching.id_maps import as_id_maps
@@ -55,7 +55,7 @@ def rank(network: Any, annotations: Any = None, *, options: RankOptions) -> Rank
     skipped: dict[str, str] = {}
     for layer in networks:
         subjects, unusable = _subjects(layer, annotations, options)
-        skipped |= {f"{name} on {layer.name}" if len(networks) > 1 else name: cause for name, cause in unusable.items()}
+        skipped |= {name_on(name, layer, networks): cause for name, cause in unusable.items()}
         if subjects:
             prepared.append((layer, subjects))
     if not prepared:

@@ -12,6 +12,7 @@ import numpy as np
 from metatest.analyses.chosen_terms import chosen_terms
 from metatest.analyses.inputs import (
     joined_for_a_test,
+    name_on,
     node_table,
     one_annotation,
     several_annotations,
@@ -31,7 +32,7 @@ from metatest.model.options import takes
 from metatest.model.provenance import Provenance
 from metatest.runtime.seeds import resolve_seed
 from metatest.sbm.library import available, require_graph_tool
-from metatest.stats.concentration import row_kinds
+from metatest.stats.concentration import first_copies
 from metatest.stats.null import Null
 from metatest.stats.projection import counted_graph
 
@@ -87,7 +88,7 @@ def scan(network: Any, annotation: Any = None, *, options: ScanOptions) -> Any:
         annotations = several_annotations(annotation, layer) if expanded else [one_annotation(annotation, layer)]
         scans, reasons, new_modules = _scan_network(layer, annotations, options)
         results += scans
-        skipped |= {f"{name} on {layer.name}" if len(networks) > 1 else name: why for name, why in reasons.items()}
+        skipped |= {name_on(name, layer, networks): why for name, why in reasons.items()}
         if new_modules is not None:
             modules[layer.name] = new_modules
     if not results:
@@ -173,10 +174,10 @@ def _fit(network: Network, options: ScanOptions) -> Fit | None:
 def _scan(network: Network, chosen: _Chosen, blocks: Blocks | None, options: ScanOptions) -> ScanResult:
     membership, graph = chosen.membership, network.graph
     all_terms = membership.matrix.T.tocsr().sorted_indices()
-    _, firsts, kinds = np.unique(row_kinds(all_terms), return_index=True, return_inverse=True)
-    first_copy = firsts[kinds][chosen.terms]
+    firsts = first_copies(all_terms)
+    first_copy = firsts[chosen.terms]
     distinct, copy_of = np.unique(first_copy, return_inverse=True)
-    background = options.background or ("all" if len(firsts) < _FEW_TERMS else "annotated")
+    background = options.background or ("all" if len(np.unique(firsts)) < _FEW_TERMS else "annotated")
     null = Null.matched(graph, membership.annotated | (background == "all"))
     counted = counted_graph(graph, [membership.matrix[:, distinct]])
     tested = term_tests(all_terms[distinct], graph, counted, null, options, options.rng)

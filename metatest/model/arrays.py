@@ -51,10 +51,6 @@ def adjacency(edges: Ints, n_nodes: int) -> Sparse:
     return indicator(edges.T.ravel(), edges[:, ::-1].T.ravel(), (n_nodes, n_nodes))
 
 
-def degrees(edges: Ints, n_nodes: int) -> Ints:
-    return np.bincount(edges.ravel(), minlength=n_nodes)
-
-
 def with_unlabelled_group(labels: Ints) -> Ints:
     """Labels as blocks: the unlabelled nodes form one more, last, group."""
     return np.where(labels == UNLABELLED, labels.max() + 1, labels)

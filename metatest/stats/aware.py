@@ -12,7 +12,7 @@ from scipy.special import gammaln
 
 from metatest.model.arrays import UNLABELLED, Floats, Ints, Sparse, indicator, renumber
 from metatest.model.terms import Priors
-from metatest.stats.concentration import row_kinds
+from metatest.stats.concentration import first_copies
 from metatest.stats.votes import N_SETTINGS, Votes
 
 CHOICE_OF_CODE = math.log(3)  # the plain code, the labels as they are, or the votes
@@ -39,12 +39,6 @@ def visiting_order(ids: Sequence[str]) -> Ints:
     return np.argsort(pd.util.hash_array(keys, categorize=False), kind="stable")
 
 
-def first_copies(matrix: Sparse) -> Ints:
-    """For each column, the first that holds the same rows."""
-    kinds = row_kinds(matrix.T.tocsr())
-    return np.unique(kinds, return_index=True)[1][kinds]
-
-
 @dataclass(frozen=True, eq=False)
 class Side:
     """The nodes whose blocks are coded together, in the order of the visit: all of them, or one side's.
@@ -63,7 +57,8 @@ class Side:
         from scipy import sparse
 
         members = matrix[nodes]
-        sources = np.flatnonzero((members.sum(axis=0) >= 2) & (first_copies(members) == np.arange(matrix.shape[1])))
+        is_first = first_copies(members.T.tocsr()) == np.arange(matrix.shape[1])
+        sources = np.flatnonzero((members.sum(axis=0) >= 2) & is_first)
         members = members[:, sources]
         if len(bare := np.flatnonzero(np.diff(members.indptr) == 0)):
             members = sparse.hstack([members, indicator(bare, bare * 0, (len(nodes), 1))], format="csr")

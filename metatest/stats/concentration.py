@@ -42,8 +42,8 @@ def _twins_together(graph: Graph, blocks: Ints) -> Ints:
     arcs = graph.arcs.astype(bool)
     # Twins that are joined to each other have the same neighbours once each counts as its own.
     for matrix in (arcs, arcs + sparse.eye_array(graph.n_nodes, dtype=bool)):
-        kinds = row_kinds(sparse.hstack([matrix, matrix.T], format="csr") if graph.directed else matrix)
-        blocks = blocks[np.unique(kinds, return_index=True)[1][kinds]]
+        neighbours = sparse.hstack([matrix, matrix.T], format="csr") if graph.directed else matrix
+        blocks = blocks[first_copies(neighbours)]
     return renumber(blocks)
 
 
@@ -54,10 +54,16 @@ def row_kinds(matrix: Sparse) -> Ints:
     return renumber(matrix.astype(np.uint64) @ marks)
 
 
+def first_copies(matrix: Sparse) -> Ints:
+    """For each row of a matrix of ones, the first row that equals it."""
+    kinds = row_kinds(matrix)
+    return np.unique(kinds, return_index=True)[1][kinds]
+
+
 def shared_terms(members: Sparse) -> Sparse:
     """The columns of a node-by-term matrix that have two members or more, each distinct one once."""
     members = members.astype(bool)
-    distinct = np.sort(np.unique(row_kinds(members.T.tocsr()), return_index=True)[1])
+    distinct = np.unique(first_copies(members.T.tocsr()))
     return members[:, distinct[members.sum(axis=0)[distinct] >= 2]].tocsr()
 
 

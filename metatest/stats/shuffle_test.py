@@ -46,14 +46,6 @@ class ShuffleTest:
     log_outcomes: float
     n_best: int
 
-    @property
-    def leading_z(self) -> float | None:
-        """The z of the statistic that speaks more for the annotation, with the sign of H's: negative is better."""
-        scores = [] if self.z is None else [self.z]
-        if self.concentration_z is not None:
-            scores.append(-self.concentration_z)
-        return min(scores, default=None)
-
     def testable(self, alpha: float) -> bool:
         """Whether any outcome would have had a p-value as low as alpha, given enough shuffles."""
         if self.log_outcomes < -math.log(alpha) - 1e-6:

@@ -133,9 +133,7 @@ def _end_of_lines(block: bytes, number: int) -> int:
 
 
 @contextmanager
-def open_source(
-    table: PathLike | Frame, sheet: str | None = None, long_lines: bool = False, index: bool | None = None
-) -> Iterator[Source]:
+def open_source(table: PathLike | Frame, sheet: str | None = None, index: bool | None = None) -> Iterator[Source]:
     """Open a path or a DataFrame. `index` says whether a DataFrame's index is its first column."""
     if not isinstance(table, str | os.PathLike):
         yield _frame_source(table, sheet, index)
@@ -147,7 +145,7 @@ def open_source(
     raw.name = "content"  # xopen would trust a suffix, and browsers unpack downloads but keep their ".gz"
     source = Source(Path(table))
     file: io.BufferedReader = io.BufferedReader(raw)
-    with file, closing(_file_blocks(source, file, sheet, long_lines)) as blocks:
+    with file, closing(_file_blocks(source, file, sheet)) as blocks:
         yield source.start(blocks)
 
 
@@ -163,9 +161,7 @@ def _frame_source(frame: Frame, sheet: str | None, index: bool | None) -> Source
     return source.start(frames.frame_as_text(frame, index))
 
 
-def _file_blocks(
-    source: Source, file: io.BufferedReader, sheet: str | None, long_lines: bool
-) -> Generator[bytes, None, None]:
+def _file_blocks(source: Source, file: io.BufferedReader, sheet: str | None) -> Generator[bytes, None, None]:
     size = os.fstat(file.fileno()).st_size
     if size > MAX_BYTES:
         raise source.error(f"the file is larger than the limit of {MAX_BYTES // MB:,} MB.")
@@ -174,7 +170,7 @@ def _file_blocks(
             source.record.add_files(Provenance({source.name: hashlib.file_digest(file, "sha256").hexdigest()}))
             file.seek(0)
         total = 0
-        for block in _whole_lines(source, _decoded(source, _unpacked(source, file, size, sheet)), long_lines):
+        for block in _whole_lines(source, _decoded(source, _unpacked(source, file, size, sheet))):
             total += len(block)
             _check_expansion(source, total, size)
             yield block
@@ -245,12 +241,12 @@ def _decoded(source: Source, chunks: Iterator[bytes]) -> Iterator[bytes]:
             yield unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\ufeff", "").encode()
 
 
-def _whole_lines(source: Source, chunks: Iterator[bytes], long_lines: bool) -> Iterator[bytes]:
+def _whole_lines(source: Source, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Blocks that end at the end of a row, with one kind of line ending."""
     rest, longest = b"", 0
     for chunk in chunks:
         if not longest:
-            is_document = long_lines or chunk[:100].lstrip().startswith(_DOCUMENT_STARTS)
+            is_document = chunk[:100].lstrip().startswith(_DOCUMENT_STARTS)
             longest = MAX_DOCUMENT_BYTES if is_document else MAX_LINE_BYTES
         if b"\0" in chunk:
             raise source.error("this is not a text file. Save it as UTF-8 text, or as an Excel workbook.")
